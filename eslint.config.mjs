@@ -1,0 +1,71 @@
+import js from '@eslint/js';
+import { builtinModules } from 'node:module';
+import globals from 'globals';
+import ts from 'typescript-eslint';
+
+const nodeModules = ['node:*', ...builtinModules.map((name) => `/${name}`)];
+const layers = (...names) => names.map((name) => `**/${name}/**`);
+const forbid = (message, ...group) => ({ 'no-restricted-imports': ['error', { patterns: [{ group, message }] }] });
+
+export default ts.config(
+  { ignores: ['dist', 'out', '.tools', '.vscode-test', 'test/fixtures'] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error' } },
+  {
+    files: ['src/**/*.{ts,tsx}'],
+    extends: [ts.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+    },
+  },
+  {
+    files: ['{test,bench,scripts}/**/*.ts'],
+    extends: [ts.configs.recommended],
+  },
+  {
+    files: ['src/core/**'],
+    rules: {
+      ...forbid(
+        'The core is pure: no editor, disk or network, and nothing from the layers above it.',
+        '/vscode',
+        '@kubernetes/*',
+        ...nodeModules,
+        ...layers('sources', '../vscode', 'cli', 'webview'),
+      ),
+      'no-restricted-globals': ['error', 'process', 'fetch', 'setTimeout', 'setInterval', 'performance'],
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            'NewExpression[callee.name="Date"][arguments.length=0], MemberExpression[object.name="Date"][property.name="now"]',
+          message: 'The core has no clock: use the time that the source was observed.',
+        },
+      ],
+    },
+  },
+  {
+    files: ['src/sources/**'],
+    rules: forbid('A source knows only the core.', '/vscode', ...layers('../vscode', 'cli', 'webview')),
+  },
+  {
+    files: ['src/cli/**'],
+    rules: forbid('The command line runs without the editor.', '/vscode', ...layers('../vscode', 'webview')),
+  },
+  {
+    files: ['src/vscode/**'],
+    rules: forbid('The editor does not go through the command line.', ...layers('cli')),
+  },
+  {
+    files: ['src/webview/**'],
+    rules: forbid(
+      'The page runs in a browser and only renders.',
+      '/vscode',
+      ...nodeModules,
+      ...layers('sources', '../vscode', 'cli'),
+    ),
+  },
+);
