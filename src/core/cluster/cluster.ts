@@ -1,0 +1,39 @@
+import type { Coverage } from './coverage';
+import type { Node } from './objects/node';
+import type { Pod } from './objects/pod';
+import { addAmounts, podRequests, type Amounts } from './requests';
+
+/** The nodes and pods of a cluster, indexed for the scheduler model. Objects are never changed, only replaced. */
+export interface Cluster {
+  /** Changes whenever a node or a pod does. */
+  readonly revision: number;
+  /** Sorted by name. */
+  nodes(): readonly Node[];
+  node(name: string): Node | undefined;
+  /** Every namespace when none is given. */
+  pods(namespace?: string): Iterable<Pod>;
+  pod(namespace: string, name: string): Pod | undefined;
+  /** The namespaces that hold pods, sorted. */
+  namespaces(): string[];
+  /** Every pod bound to a node, finished ones too. */
+  podsOn(node: string): readonly Pod[];
+  /** The pods that take room on a node: bound and not finished, terminating ones too. */
+  residents(node: string): readonly Pod[];
+  /** The sum of the residents' requests. */
+  usage(node: string): Amounts;
+  /** Residents with a required anti-affinity, which can keep any other pod away. */
+  repellers(): Iterable<Pod>;
+  /** Pods that wait for a scheduler. */
+  unscheduled(): Iterable<Pod>;
+  nodeCoverage(): Coverage;
+  /** Of the whole cluster when no namespace is given. */
+  podCoverage(namespace?: string): Coverage;
+}
+
+export function totalRequests(pods: readonly Pod[]): Amounts {
+  return pods.reduce((totals, pod) => addAmounts(totals, podRequests(pod)), new Map<string, number>());
+}
+
+export function hasRequiredAntiAffinity({ spec }: Pod): boolean {
+  return Boolean(spec.affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.length);
+}

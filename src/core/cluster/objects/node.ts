@@ -1,0 +1,43 @@
+import { flag, list, object, or, scalar, text, type Shaped } from '../shape';
+import { condition, labels, metadata, quantities } from './meta';
+import { toleration } from './pod';
+
+const taint = object({ value: scalar }, { key: text, effect: text });
+
+const nodeStatus = object({
+  capacity: quantities,
+  allocatable: quantities,
+  conditions: list(condition),
+  runtimeHandlers: list(object({ name: text })),
+  nodeInfo: object({
+    kubeletVersion: text,
+    containerRuntimeVersion: text,
+    kernelVersion: text,
+    osImage: text,
+    architecture: text,
+    bootID: text,
+  }),
+});
+
+export const node = object(
+  {},
+  { metadata, spec: or(object({ unschedulable: flag, taints: list(taint) }), {}), status: or(nodeStatus, {}) },
+);
+
+export const runtimeClass = object(
+  {
+    handler: text,
+    overhead: object({ podFixed: quantities }),
+    scheduling: object({ nodeSelector: labels, tolerations: list(toleration) }),
+  },
+  { metadata },
+);
+
+export type Node = Shaped<typeof node>;
+export type Taint = Shaped<typeof taint>;
+export type RuntimeClass = Shaped<typeof runtimeClass>;
+
+/** A taint as `kubectl taint` spells it. */
+export function formatTaint({ key, value, effect }: Taint): string {
+  return value ? `${key}=${value}:${effect}` : `${key}:${effect}`;
+}

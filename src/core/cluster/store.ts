@@ -1,0 +1,127 @@
+import { hasRequiredAntiAffinity, totalRequests, type Cluster } from './cluster';
+import { SEEN_ALL, type Coverage } from './coverage';
+import type { Node } from './objects/node';
+import { isFinished, isUnscheduled, namespaceOf, type Pod } from './objects/pod';
+import type { Amounts } from './requests';
+
+/** The pods of one node. The totals are worked out on first use and dropped on a change. */
+interface Occupants {
+  pods: readonly Pod[];
+  residents?: readonly Pod[];
+  usage?: Amounts;
+}
+
+const NOBODY: Occupants = { pods: [], residents: [], usage: new Map() };
+
+/** The cluster model that a source fills and keeps current. */
+export class ClusterStore implements Cluster {
+  revision = 0;
+  /** `namespaces` lists those whose pods were all seen although the cluster's were not. */
+  coverage: { nodes: Coverage; pods: Coverage; namespaces?: ReadonlySet<string> } = { nodes: SEEN_ALL, pods: SEEN_ALL };
+
+  private readonly nodesByName = new Map<string, Node>();
+  private sortedNodes?: readonly Node[];
+  private readonly podsByNamespace = new Map<string, Map<string, Pod>>();
+  private readonly occupants = new Map<string, Occupants>();
+  private readonly repelling = new Set<Pod>();
+  private readonly waiting = new Set<Pod>();
+
+  constructor(nodes: Iterable<Node> = [], pods: Iterable<Pod> = []) {
+    for (const node of nodes) this.setNode(node);
+    for (const pod of pods) this.setPod(pod);
+  }
+
+  setNode(node: Node): void {
+    this.nodesByName.set(node.metadata.name, node);
+    this.sortedNodes = undefined;
+    this.revision++;
+  }
+
+  deleteNode(name: string): void {
+    this.nodesByName.delete(name);
+    this.sortedNodes = undefined;
+    this.revision++;
+  }
+
+  setPod(pod: Pod): void {
+    const namespace = namespaceOf(pod);
+    this.deletePod(namespace, pod.metadata.name);
+    const siblings = this.podsByNamespace.get(namespace) ?? new Map<string, Pod>();
+    this.podsByNamespace.set(namespace, siblings.set(pod.metadata.name, pod));
+    const { nodeName } = pod.spec;
+    if (nodeName) this.occupants.set(nodeName, { pods: [...this.podsOn(nodeName), pod] });
+    if (nodeName && !isFinished(pod) && hasRequiredAntiAffinity(pod)) this.repelling.add(pod);
+    if (isUnscheduled(pod)) this.waiting.add(pod);
+    this.revision++;
+  }
+
+  deletePod(namespace: string, name: string): void {
+    const siblings = this.podsByNamespace.get(namespace);
+    const pod = siblings?.get(name);
+    if (!siblings || !pod) return;
+    siblings.delete(name);
+    if (siblings.size === 0) this.podsByNamespace.delete(namespace);
+    const { nodeName } = pod.spec;
+    if (nodeName) {
+      const pods = this.podsOn(nodeName).filter((other) => other !== pod);
+      if (pods.length > 0) this.occupants.set(nodeName, { pods });
+      else this.occupants.delete(nodeName);
+    }
+    this.repelling.delete(pod);
+    this.waiting.delete(pod);
+    this.revision++;
+  }
+
+  nodes(): readonly Node[] {
+    return (this.sortedNodes ??= [...this.nodesByName.values()].sort((a, b) =>
+      a.metadata.name < b.metadata.name ? -1 : 1,
+    ));
+  }
+
+  node(name: string): Node | undefined {
+    return this.nodesByName.get(name);
+  }
+
+  *pods(namespace?: string): Iterable<Pod> {
+    if (namespace !== undefined) yield* this.podsByNamespace.get(namespace)?.values() ?? [];
+    else for (const siblings of this.podsByNamespace.values()) yield* siblings.values();
+  }
+
+  pod(namespace: string, name: string): Pod | undefined {
+    return this.podsByNamespace.get(namespace)?.get(name);
+  }
+
+  namespaces(): string[] {
+    return [...this.podsByNamespace.keys()].sort();
+  }
+
+  podsOn(node: string): readonly Pod[] {
+    return (this.occupants.get(node) ?? NOBODY).pods;
+  }
+
+  residents(node: string): readonly Pod[] {
+    const occupants = this.occupants.get(node) ?? NOBODY;
+    return (occupants.residents ??= occupants.pods.filter((pod) => !isFinished(pod)));
+  }
+
+  usage(node: string): Amounts {
+    const occupants = this.occupants.get(node) ?? NOBODY;
+    return (occupants.usage ??= totalRequests(this.residents(node)));
+  }
+
+  repellers(): Iterable<Pod> {
+    return this.repelling;
+  }
+
+  unscheduled(): Iterable<Pod> {
+    return this.waiting;
+  }
+
+  nodeCoverage(): Coverage {
+    return this.coverage.nodes;
+  }
+
+  podCoverage(namespace?: string): Coverage {
+    return namespace !== undefined && this.coverage.namespaces?.has(namespace) ? SEEN_ALL : this.coverage.pods;
+  }
+}

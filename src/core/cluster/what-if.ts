@@ -1,0 +1,45 @@
+import { hasRequiredAntiAffinity, totalRequests, type Cluster } from './cluster';
+import type { Node } from './objects/node';
+import { namespaceOf, type Pod } from './objects/pod';
+
+export interface Supposition {
+  /** Each replaces the node of its name. */
+  nodes?: readonly Node[];
+  /** Pods that are gone. */
+  without?: readonly Pod[];
+  /** New pods, each with its `nodeName`. */
+  placed?: readonly Pod[];
+}
+
+/** The cluster as it would be after a change. It copies only what differs, and is for immediate use. */
+export function whatIf(base: Cluster, { nodes = [], without = [], placed = [] }: Supposition): Cluster {
+  const replaced = new Map(nodes.map((node) => [node.metadata.name, node]));
+  const gone = new Set(without);
+  const touched = new Set([...without, ...placed].map((pod) => pod.spec.nodeName));
+  const allNodes = nodes.length ? base.nodes().map((node) => replaced.get(node.metadata.name) ?? node) : base.nodes();
+
+  function* adjust(pods: Iterable<Pod>, belongs: (pod: Pod) => boolean): Iterable<Pod> {
+    for (const pod of pods) if (!gone.has(pod)) yield pod;
+    yield* placed.filter(belongs);
+  }
+  const on = (node: string, pods: readonly Pod[]): readonly Pod[] =>
+    touched.has(node) ? [...adjust(pods, (pod) => pod.spec.nodeName === node)] : pods;
+  const pods = (namespace?: string): Iterable<Pod> =>
+    adjust(base.pods(namespace), (pod) => namespace === undefined || namespaceOf(pod) === namespace);
+
+  return {
+    revision: base.revision,
+    nodes: () => allNodes,
+    node: (name) => replaced.get(name) ?? base.node(name),
+    pods,
+    pod: (namespace, name) => [...pods(namespace)].find((pod) => pod.metadata.name === name),
+    namespaces: () => [...new Set([...base.namespaces(), ...placed.map(namespaceOf)])].sort(),
+    podsOn: (node) => on(node, base.podsOn(node)),
+    residents: (node) => on(node, base.residents(node)),
+    usage: (node) => (touched.has(node) ? totalRequests(on(node, base.residents(node))) : base.usage(node)),
+    repellers: () => adjust(base.repellers(), hasRequiredAntiAffinity),
+    unscheduled: () => adjust(base.unscheduled(), () => false),
+    nodeCoverage: () => base.nodeCoverage(),
+    podCoverage: (namespace) => base.podCoverage(namespace),
+  };
+}

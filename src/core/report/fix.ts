@@ -1,0 +1,41 @@
+import type { Ref } from '../cluster/ref';
+import type { RawObject } from '../cluster/source';
+
+/** A strategic merge patch, a JSON merge patch, or the operations of a JSON patch. */
+export type Patch =
+  | { type: 'strategic' | 'merge'; body: RawObject }
+  | { type: 'json'; body: { op: 'add' | 'remove' | 'replace' | 'test'; path: string; value?: unknown }[] };
+
+export type Step =
+  | { action: 'patch'; target: Ref; patch: Patch }
+  | { action: 'create'; object: RawObject }
+  /** For what cannot be changed in place: keep a copy, delete it, and create it with a strategic merge patch. */
+  | { action: 'recreate'; target: Ref; patch: RawObject }
+  | { action: 'delete'; target: Ref }
+  | { action: 'cordon' | 'uncordon'; node: string }
+  /** A `null` value takes the label off. */
+  | { action: 'label'; node: string; labels: Record<string, string | null> }
+  | { action: 'untaint'; node: string; key: string; effect: string }
+  /** A `kubectl` command that only reads. */
+  | { action: 'inspect'; args: string[]; namespace?: string }
+  /** Shell lines to run on a node itself. They are never part of the fix's `command`. */
+  | { action: 'host'; node?: string; text: string; script: string }
+  /** `snippet` is YAML or configuration to copy. */
+  | { action: 'advice'; text: string; snippet?: string };
+
+export interface Risk {
+  /** `none` only reads or waits; `high` stops other people's work or defeats a safeguard. */
+  level: 'none' | 'low' | 'medium' | 'high';
+  /** What else happens, in whole sentences. */
+  text?: string;
+}
+
+export interface Fix {
+  title: string;
+  steps: Step[];
+  risk: Risk;
+  /** True only if the scheduler model places the pod once the steps are done. */
+  verified?: boolean;
+  /** The steps that `kubectl` can do, as one line for a POSIX shell. Derived from `steps` when the report is made. */
+  command?: string;
+}

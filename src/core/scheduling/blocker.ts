@@ -1,0 +1,89 @@
+import type { Requirement } from '../cluster/objects/meta';
+import type { Node, Taint } from '../cluster/objects/node';
+import type { Pod, PodAffinityTerm, SpreadConstraint } from '../cluster/objects/pod';
+
+/** The scheduler's default filters under their upstream names, in the order in which it runs them. */
+export const FILTER_NAMES = [
+  'NodeUnschedulable',
+  'NodeName',
+  'TaintToleration',
+  'NodeAffinity',
+  'NodePorts',
+  'NodeResourcesFit',
+  'VolumeRestrictions',
+  'NodeVolumeLimits',
+  'VolumeBinding',
+  'VolumeZone',
+  'PodTopologySpread',
+  'InterPodAffinity',
+  'DynamicResources',
+] as const;
+
+export type FilterName = (typeof FILTER_NAMES)[number];
+
+/** One requirement that a node's labels (or, with `field`, its name) do not meet. */
+export interface Unmet {
+  requirement: Requirement;
+  actual?: string;
+  field?: boolean;
+}
+
+/** Why a claim stops the pod on every node. */
+export type ClaimFault = 'missing' | 'deleting' | 'lost' | 'unbound-immediate' | 'not-owned' | 'volume-missing';
+
+/** One reason why a node cannot take a pod. It holds the facts; `describeBlocker` words them. */
+export type Blocker =
+  | { filter: 'NodeUnschedulable' }
+  | { filter: 'NodeName'; wanted: string }
+  | { filter: 'TaintToleration'; taint: Taint }
+  | { filter: 'NodeAffinity'; rule: 'selector'; key: string; wanted: string; actual?: string }
+  /** `term` is the index of the required term that the node misses by least. An empty term has nothing unmet. */
+  | { filter: 'NodeAffinity'; rule: 'affinity'; term: number; unmet: Unmet[] }
+  | { filter: 'NodePorts'; port: number; protocol: string; holder: Pod }
+  /** The pod count is the resource `pods`. */
+  | { filter: 'NodeResourcesFit'; resource: string; requested: number; used: number; allocatable: number }
+  | { filter: 'VolumeRestrictions'; rule: 'disk' | 'single-pod-claim'; name: string; holder: Pod }
+  | { filter: 'NodeVolumeLimits'; driver: string; needed: number; attached: number; limit: number }
+  | { filter: 'VolumeBinding'; rule: ClaimFault; claim: string }
+  | { filter: 'VolumeBinding'; rule: 'volume-affinity'; claim: string; volume: string; unmet: Unmet[] }
+  | { filter: 'VolumeBinding'; rule: 'no-volume' | 'no-capacity'; claim: string; storageClass?: string }
+  | { filter: 'VolumeZone'; claim: string; volume: string; key: string; wanted: string; actual?: string }
+  | { filter: 'PodTopologySpread'; rule: 'missing-label'; constraint: SpreadConstraint }
+  /** `emptiest` is the domain that sets `least`; there is none when `minDomains` sets it to 0. */
+  | {
+      filter: 'PodTopologySpread';
+      rule: 'skew';
+      constraint: SpreadConstraint;
+      domain: string;
+      count: number;
+      least: number;
+      emptiest?: string;
+    }
+  /** `partner` is a pod that matches, wherever it runs. */
+  | { filter: 'InterPodAffinity'; rule: 'affinity'; term: PodAffinityTerm; partner?: Pod }
+  /** `rivals` are the pods in the node's domain that the term (theirs, for a resident's rule) sets against it. */
+  | {
+      filter: 'InterPodAffinity';
+      rule: 'anti-affinity' | 'resident-anti-affinity';
+      term: PodAffinityTerm;
+      rivals: readonly Pod[];
+    };
+
+export type BlockerOf<F extends FilterName> = Extract<Blocker, { filter: F }>;
+
+/** A filter that could not be judged, and a sentence that says why. */
+export interface Doubt {
+  filter: FilterName;
+  why: string;
+}
+
+/** `blocked` with any blocker; else `unknown` with any doubt. */
+export type Verdict = 'fits' | 'blocked' | 'unknown';
+
+export interface NodeFit {
+  node: Node;
+  verdict: Verdict;
+  /** In filter order. */
+  blockers: Blocker[];
+  doubts: Doubt[];
+}
