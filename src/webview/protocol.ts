@@ -1,0 +1,26 @@
+import type { l10nJsonFormat } from '@vscode/l10n';
+import type { Ref } from '../core/cluster/ref';
+import type { Report } from '../core/report/report';
+
+/** What the extension tells the report page. */
+export type HostMessage =
+  | { type: 'loading'; subject: Ref }
+  | {
+      type: 'report';
+      report: Report;
+      /** The context, dump or demo the report was read from. */
+      origin: string;
+      /** Why the report may be out of date, as a whole sentence. */
+      stale?: string;
+      /** The translations for the editor's language. */
+      l10n?: l10nJsonFormat;
+    }
+  | { type: 'error'; subject: Ref; message: string };
+
+/** What the report page asks of the extension. It sends `ready` each time it loads. */
+export type PageMessage =
+  | { type: 'ready' }
+  | { type: 'copy'; text: string }
+  | { type: 'refresh' }
+  | { type: 'diagnose'; subject: Ref }
+  | { type: 'openYaml'; subject: Ref };
