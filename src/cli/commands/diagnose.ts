@@ -1,0 +1,91 @@
+import { t } from '@vscode/l10n';
+import type { Command } from 'commander';
+import { distinctUnseen } from '../../core/cluster/coverage';
+import type { Ref } from '../../core/cluster/ref';
+import type { Source } from '../../core/cluster/source';
+import { UserError } from '../../core/cluster/user-error';
+import { diagnose, diagnoseAll } from '../../core/diagnosis/diagnose';
+import type { Outcome } from '../../core/report/render/outcome';
+import { exitStatus } from '../exit-status';
+import type { SharedOptions } from '../options';
+import { printOutcome } from '../output';
+import { parseSubject } from '../subject';
+import { withSource } from '../with-source';
+
+const EXAMPLES = `
+Examples:
+  gpu-doctor diagnose --demo               try it with no cluster
+  gpu-doctor diagnose -A                   everything in trouble
+  gpu-doctor diagnose pod/trainer -n ml    one pod, in full
+  gpu-doctor diagnose deploy/llm --from ./dump -o markdown`;
+
+/** As `kubectl` does on a live cluster. A dump or the demo has no context to narrow it, so all of it is read. */
+function namespaceOf(source: Source, { namespace, allNamespaces }: SharedOptions): string | undefined {
+  return namespace ?? (source.origin.type === 'live' && !allNamespaces ? source.defaultNamespace : undefined);
+}
+
+/** The command that gives the full report on a subject from the same source. */
+function commandFor({ kind, name, namespace }: Ref, { kubeconfig, context, from, demo }: SharedOptions): string {
+  const flags = Object.entries({ '-n': namespace, '--kubeconfig': kubeconfig, '--context': context, '--from': from });
+  const words = flags.flatMap(([flag, value]) => (value ? [flag, value] : []));
+  return ['gpu-doctor', 'diagnose', `${kind.toLowerCase()}/${name}`, ...words, ...(demo ? ['--demo'] : [])]
+    .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`))
+    .join(' ');
+}
+
+function allClear({ cluster }: Source, namespace: string | undefined): string {
+  if (namespace === undefined) return t('No GPU problem was found in any namespace.');
+  return cluster.namespaces().includes(namespace)
+    ? t('No GPU problem was found in the namespace {0}. Use -A to look in every namespace.', namespace)
+    : t(
+        'No pod was found in the namespace {0}. Name another with -n, or use -A to look in every namespace.',
+        namespace,
+      );
+}
+
+async function survey(source: Source, options: SharedOptions): Promise<Outcome> {
+  const namespace = namespaceOf(source, options);
+  const reports = await diagnoseAll(source, { namespace });
+  const pods = source.cluster.podCoverage(namespace);
+  const [first] = reports;
+  if (!first && pods.seen === 'none') {
+    throw new UserError(t('No pod could be read, so nothing was diagnosed. {0}', pods.unseen?.why ?? ''));
+  }
+  const closing = first
+    ? {
+        text: t('For the evidence, the nodes and the other fixes, name one subject:'),
+        command: commandFor(first.subject, options),
+      }
+    : { text: allClear(source, namespace) };
+  return {
+    reports,
+    compact: true,
+    unseen: distinctUnseen([pods.unseen, source.cluster.nodeCoverage().unseen]),
+    closing,
+  };
+}
+
+async function examine(source: Source, subject: Ref, options: SharedOptions): Promise<Outcome> {
+  return { reports: [await diagnose(source, { ...subject, namespace: namespaceOf(source, options) })] };
+}
+
+export function addDiagnose(program: Command): void {
+  program
+    .command('diagnose')
+    .summary('say why a pod is Pending and how to fix it')
+    .description(
+      'Say why a pod is Pending and how to fix it. With no subject, list all that uses GPUs and is in trouble.',
+    )
+    .argument('[subject...]', 'pod/NAME, KIND/NAME, node/NAME, KIND NAME or the name of a pod')
+    .usage('[pod/NAME | KIND/NAME | node/NAME] [options]')
+    .addHelpText('after', EXAMPLES)
+    .action(async (words: string[], _own: unknown, command: Command) => {
+      const options = command.optsWithGlobals<SharedOptions>();
+      const subject = parseSubject(words);
+      const outcome = await withSource(options, (source) =>
+        subject ? examine(source, subject, options) : survey(source, options),
+      );
+      process.exitCode = exitStatus(outcome.reports);
+      await printOutcome(outcome, options.output);
+    });
+}

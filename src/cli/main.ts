@@ -1,0 +1,50 @@
+import { t } from '@vscode/l10n';
+import { Command, CommanderError } from 'commander';
+import { description, version } from '../../package.json';
+import { UserError } from '../core/cluster/user-error';
+import { visibleLine } from '../core/report/render/view/visible';
+import { addDiagnose } from './commands/diagnose';
+import { EXIT } from './exit-status';
+import { addSharedOptions } from './options';
+import { print } from './output';
+
+const COMMANDS = [addDiagnose];
+
+const EXIT_HELP = `
+Exit status: 0 nothing is wrong, 1 there are findings, 2 could not run.`;
+
+async function run(args: string[]): Promise<void> {
+  let help = '';
+  const program = new Command('gpu-doctor')
+    .description(description)
+    .version(version)
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ writeOut: (text) => (help += text), writeErr: () => undefined })
+    .addHelpText('afterAll', EXIT_HELP)
+    .exitOverride();
+  addSharedOptions(program);
+  for (const add of COMMANDS) add(program);
+  try {
+    await program.parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError) || error.exitCode !== 0) throw error;
+    await print([help]);
+  }
+}
+
+function explain(error: unknown): string {
+  if (error instanceof UserError) return error.message;
+  if (error instanceof CommanderError) {
+    if (error.code === 'commander.help') return t('Name a command, such as diagnose. See gpu-doctor --help.');
+    return error.message.replace(/^error: /, '');
+  }
+  return t('An unexpected error stopped the run: {0}', error instanceof Error ? error.message : String(error));
+}
+
+/** Node's own status for a crash is 1, which here would mean findings. */
+function fail(error: unknown): void {
+  process.stderr.write(`gpu-doctor: ${visibleLine(explain(error)).trim()}\n`, () => process.exit(EXIT.failed));
+}
+
+process.on('uncaughtException', fail);
+run(process.argv.slice(2)).catch(fail);

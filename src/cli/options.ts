@@ -1,0 +1,40 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { FORMATS, type Format } from './output';
+
+/** The options that every command takes, before or after its name. */
+export interface SharedOptions {
+  namespace?: string;
+  allNamespaces?: boolean;
+  kubeconfig?: string;
+  context?: string;
+  from?: string;
+  demo?: boolean;
+  output: Format;
+}
+
+/** An unset shell variable must not quietly select the default cluster. `kubectl` also accepts `-n=ml`. */
+function filled(value: string): string {
+  const text = value.replace(/^=/, '');
+  if (!text.trim()) throw new InvalidArgumentError('It cannot be empty.');
+  return text;
+}
+
+function format(value: string): Format {
+  const known = FORMATS.find((name) => name === filled(value));
+  if (!known) throw new InvalidArgumentError(`Use one of ${FORMATS.join(', ')}.`);
+  return known;
+}
+
+export function addSharedOptions(program: Command): void {
+  const live = ['kubeconfig', 'context'];
+  const options = [
+    new Option('-n, --namespace <name>', 'look in this namespace').argParser(filled),
+    new Option('-A, --all-namespaces', 'look in every namespace').conflicts('namespace'),
+    new Option('--kubeconfig <file>', 'use this kubeconfig').argParser(filled),
+    new Option('--context <name>', 'use this context of the kubeconfig').argParser(filled),
+    new Option('--from <path>', 'read a cluster dump, a folder or a file').argParser(filled).conflicts(live),
+    new Option('--demo', 'read the built-in demo cluster').conflicts(['from', ...live]),
+    new Option('-o, --output <format>', FORMATS.join(', ')).argParser(format).default('text'),
+  ];
+  for (const option of options) program.addOption(option);
+}

@@ -1,0 +1,46 @@
+import { t } from '@vscode/l10n';
+import { distinctUnseen } from '../../cluster/coverage';
+import type { Report } from '../report';
+import { group, line, toned, type Block } from './document';
+import type { Outcome } from './outcome';
+import { causeLine, findingsSection } from './sections/findings';
+import { fixBody } from './sections/fixes';
+import { nodesSection } from './sections/nodes';
+import { schedulerSection } from './sections/scheduler';
+import { stagesSection } from './sections/stages';
+import { subjectBlock } from './sections/subject';
+import { unseenSection } from './sections/unseen';
+import type { Group } from './view/group-by';
+import { groupReports } from './view/report-groups';
+import { headline } from './view/words';
+
+/** A full report from top to bottom. A section with nothing to say gives no blocks. */
+const SECTIONS: ((report: Report) => Block[])[] = [findingsSection, stagesSection, nodesSection, schedulerSection];
+
+function inFull(reports: Group<Report>): Block[] {
+  return [subjectBlock(reports), ...SECTIONS.flatMap((section) => section(reports[0]))];
+}
+
+function inBrief(reports: Group<Report>): Block[] {
+  const { findings } = reports[0];
+  const causes = findings.length > 0 ? findings.map(causeLine) : [line(headline(reports[0]))];
+  const fix = findings[0]?.fixes[0];
+  const help = fix ? [line(toned('info', t('help:')), ' ', fix.title), ...fixBody(fix)] : [];
+  return [group([subjectBlock(reports), ...causes, { type: 'indented', blocks: help }])];
+}
+
+function closingBlocks({ closing }: Outcome): Block[] {
+  if (!closing) return [];
+  const command: Block[] = closing.command ? [{ type: 'code', text: closing.command, language: 'sh' }] : [];
+  return [group([line(closing.text), { type: 'indented', blocks: command }])];
+}
+
+/** Lays an outcome out for people: like pods are told once, and so is each thing that was not seen. */
+export function compose(outcome: Outcome): Block[] {
+  const { reports, compact, unseen = [] } = outcome;
+  return [
+    ...groupReports(reports).flatMap(compact ? inBrief : inFull),
+    ...unseenSection(distinctUnseen([...reports.flatMap((report) => report.unseen), ...unseen])),
+    ...closingBlocks(outcome),
+  ];
+}

@@ -1,0 +1,41 @@
+/** What a report says and in which order, before it is written as text or as Markdown. All text in it is raw. */
+
+export type Tone = 'error' | 'warning' | 'info' | 'good' | 'strong' | 'faint' | 'literal';
+export type Span = string | { text: string; tone: Tone };
+
+export type Block =
+  | { type: 'title'; spans: Span[] }
+  | { type: 'line'; spans: Span[] }
+  | { type: 'code'; text: string; language: 'sh' | 'text' }
+  | { type: 'list'; style: 'numbered' | 'bulleted'; items: Block[][] }
+  /** Blocks that belong together, with no gap between them in a terminal. */
+  | { type: 'group'; blocks: Block[] }
+  | { type: 'indented'; blocks: Block[] }
+  | { type: 'section'; heading: string; note?: string; blocks: Block[] };
+
+export function toned(tone: Tone, text: string): Span {
+  return { text, tone };
+}
+
+export function line(...spans: Span[]): Block {
+  return { type: 'line', spans };
+}
+
+export function group(blocks: Block[]): Block {
+  return { type: 'group', blocks };
+}
+
+export function bullets(items: Block[][]): Block {
+  return { type: 'list', style: 'bulleted', items };
+}
+
+export function section(heading: string, blocks: Block[], note?: string): Block {
+  return { type: 'section', heading, note, blocks };
+}
+
+/** Sets short facts side by side. */
+export function dotted(...spans: (Span | undefined)[]): Span[] {
+  return spans
+    .filter((span) => span !== undefined)
+    .flatMap((span, index) => (index === 0 ? [span] : [toned('faint', ' · '), span]));
+}

@@ -1,0 +1,29 @@
+import { t } from '@vscode/l10n';
+import type { Evidence, Finding, Report } from '../../report';
+import { bullets, group, line, section, toned, type Block } from '../document';
+import { confidenceLabel, headline, leadingFinding } from '../view/words';
+import { fixesSection } from './fixes';
+
+export function causeLine({ severity, code, title, confidence }: Finding): Block {
+  const doubt = confidence === 'certain' ? [] : [' ', toned('faint', `(${confidenceLabel(confidence)})`)];
+  return line(toned(severity, `${severity}[${code}]:`), ' ', toned('strong', title), ...doubt);
+}
+
+function evidenceItem({ source, text }: Evidence): Block[] {
+  const label = toned('faint', `${source}:`);
+  return text.includes('\n') ? [line(label), { type: 'code', text, language: 'text' }] : [line(label, ' ', text)];
+}
+
+function findingBlocks(finding: Finding): Block[] {
+  const { explanation, evidence, fixes } = finding;
+  return [
+    group([causeLine(finding), ...(explanation ? [line(explanation)] : [])]),
+    ...(evidence.length > 0 ? [section(t('Evidence'), [bullets(evidence.map(evidenceItem))])] : []),
+    ...fixesSection(fixes),
+  ];
+}
+
+export function findingsSection(report: Report): Block[] {
+  const summary = leadingFinding(report) ? [] : [line(headline(report))];
+  return [...summary, ...report.findings.flatMap(findingBlocks)];
+}

@@ -1,0 +1,100 @@
+import { compose } from './compose';
+import { toned, type Block, type Span, type Tone } from './document';
+import type { Outcome } from './outcome';
+import { visible, visibleLine } from './view/visible';
+
+export interface TextStyle {
+  colour?: boolean;
+  /** Where sentences wrap. Without it they do not, which suits `grep`. Commands never wrap. */
+  width?: number;
+}
+
+/** ANSI graphic renditions. */
+const RENDITIONS: Record<Tone, string | undefined> = {
+  error: '1;31',
+  warning: '33',
+  info: '36',
+  good: '32',
+  strong: '1',
+  faint: '2',
+  literal: undefined,
+};
+
+/** What goes before a block's first line, and before each of the others. */
+interface Margin {
+  first: string;
+  rest: string;
+}
+
+const flush = (indent: string): Margin => ({ first: indent, rest: indent });
+
+function paint(text: string, tone: Tone | undefined, { colour }: TextStyle): string {
+  const rendition = colour && tone && RENDITIONS[tone];
+  return rendition && text ? `\x1b[${rendition}m${text}\x1b[0m` : text;
+}
+
+function wrap(spans: Span[], margin: Margin, style: TextStyle): string[] {
+  const lines: string[] = [];
+  let current = margin.first;
+  let column = current.length;
+  for (const span of spans) {
+    const { text, tone } = typeof span === 'string' ? { text: span, tone: undefined } : span;
+    let run = '';
+    for (const word of visibleLine(text).split(/(?<= )/)) {
+      const { length } = word.trimEnd();
+      if (length > 0 && column > margin.rest.length && column + length > (style.width ?? Infinity)) {
+        lines.push((current + paint(run.trimEnd(), tone, style)).trimEnd());
+        [current, run, column] = [margin.rest, '', margin.rest.length];
+      }
+      run += word;
+      column += word.length;
+    }
+    current += paint(run, tone, style);
+  }
+  return [...lines, current.trimEnd()];
+}
+
+function stack(blocks: Block[], margin: Margin, style: TextStyle): string[] {
+  return blocks.flatMap((block, index) => write(block, index === 0 ? margin : flush(margin.rest), style));
+}
+
+function write(block: Block, margin: Margin, style: TextStyle): string[] {
+  const inner = flush(`${margin.rest}  `);
+  switch (block.type) {
+    case 'title':
+    case 'line':
+      return wrap(block.spans, margin, style);
+    case 'code': {
+      const lines = visible(block.text).trimEnd().split('\n');
+      if (block.language === 'text') return lines.map((text) => inner.rest + text);
+      // An indented here-document would never end when pasted.
+      const indent = lines.length > 1 ? '' : margin.rest;
+      return lines.map((text) => indent + paint(text, 'info', style));
+    }
+    case 'list':
+      return block.items.flatMap((item, index) => {
+        const numbered = block.style === 'numbered';
+        const marker = numbered ? `${index + 1}. ` : '- ';
+        const lines = stack(
+          item,
+          { first: margin.rest + marker, rest: margin.rest + ' '.repeat(marker.length) },
+          style,
+        );
+        return numbered && index > 0 ? ['', ...lines] : lines;
+      });
+    case 'group':
+      return stack(block.blocks, margin, style);
+    case 'indented':
+      return stack(block.blocks, inner, style);
+    case 'section': {
+      const note = block.note ? [toned('faint', ` · ${block.note}`)] : [];
+      return [...wrap([toned('strong', block.heading), ...note], margin, style), ...stack(block.blocks, inner, style)];
+    }
+  }
+}
+
+export function renderText(outcome: Outcome, style: TextStyle = {}): string {
+  return compose(outcome)
+    .map((block) => `${write(block, flush(''), style).join('\n')}\n`)
+    .join('\n');
+}
