@@ -1,0 +1,107 @@
+import { once } from 'node:events';
+import https from 'node:https';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ignore } from './client';
+
+const podPath = (namespace, name) => `/api/v1/namespaces/${namespace}/pods/${name}`;
+
+function runningStatus({ spec }) {
+  const now = new Date().toISOString().replace(/\.\d+/, '');
+  const running = { running: { startedAt: now } };
+  const finished = { terminated: { exitCode: 0, reason: 'Completed', startedAt: now, finishedAt: now } };
+  const statusOf = ({ name, image }, state) => ({ name, image, imageID: image, ready: true, restartCount: 0, state });
+  return {
+    phase: 'Running',
+    startTime: now,
+    conditions: ['PodScheduled', 'Initialized', 'ContainersReady', 'Ready'].map((type) => ({
+      type,
+      status: 'True',
+      lastTransitionTime: now,
+    })),
+    initContainerStatuses: spec.initContainers?.map((container) =>
+      statusOf(container, container.restartPolicy === 'Always' ? running : finished),
+    ),
+    containerStatuses: spec.containers.map((container) => ({ ...statusOf(container, running), started: true })),
+  };
+}
+
+/** The only pretend part of the lab: it serves logs to the API server and writes pod statuses. */
+export async function startKubelet(request, tls) {
+  const logs = new Map<string, string>();
+  const server = https.createServer(tls, (incoming, response) => {
+    const { pathname, searchParams } = new URL(incoming.url, 'https://127.0.0.1');
+    const log = logs.get(`${pathname} ${searchParams.get('previous') === 'true'}`);
+    if (log === undefined) return response.writeHead(400).end('the container has no such log');
+    const lines = log.split(/(?<=\n)/);
+    const tail = lines.slice(Math.max(0, lines.length - Number(searchParams.get('tailLines') ?? Infinity)));
+    return response.end(Buffer.from(tail.join('')).subarray(0, Number(searchParams.get('limitBytes') ?? Infinity)));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  async function advance(pod) {
+    const { namespace, name, uid, resourceVersion, deletionTimestamp } = pod.metadata;
+    if (deletionTimestamp) {
+      await request('DELETE', podPath(namespace, name), { gracePeriodSeconds: 0, preconditions: { uid } });
+    } else if (pod.status.phase === 'Pending' && !pod.status.containerStatuses && !pod.status.initContainerStatuses) {
+      const patch = { metadata: { resourceVersion }, status: runningStatus(pod) };
+      await request('PATCH', `${podPath(namespace, name)}/status`, patch);
+    }
+  }
+
+  let automatic = false;
+  let loop: Promise<void> | undefined;
+  async function keepAdvancing() {
+    while (automatic) {
+      try {
+        const { items } = await request('GET', '/api/v1/pods?fieldSelector=spec.nodeName!%3D');
+        for (const pod of items) await advance(pod).catch(ignore(404, 409));
+      } catch (error) {
+        // Like a real kubelet, it outlasts a restart of the API server. A request that is wrong is a bug to show.
+        if (error.status === 400 || error.status === 422) throw error;
+      }
+      await sleep(200);
+    }
+    loop = undefined;
+  }
+
+  const kubelet = {
+    setLog(namespace: string, pod: string, container: string, text: string, { previous = false } = {}) {
+      logs.set(`/containerLogs/${namespace}/${pod}/${container} ${previous}`, text);
+    },
+
+    /** Merges these fields into the pod's status. */
+    setStatus: (namespace: string, pod: string, status) =>
+      request('PATCH', `${podPath(namespace, pod)}/status`, { status }),
+
+    /** Marks the pod Running and Ready. */
+    async run(namespace: string, pod: string) {
+      return kubelet.setStatus(namespace, pod, runningStatus(await request('GET', podPath(namespace, pod))));
+    },
+
+    /** While on, runs each bound pod that has no container status yet, and finishes terminating pods. */
+    async autoRun(on = true) {
+      automatic = on;
+      if (on) loop ??= keepAdvancing();
+      else await loop;
+    },
+  };
+
+  return {
+    kubelet,
+    /** Gives a node this kubelet's address, so that the API server asks here for logs. */
+    adopt: (node) => ({
+      ...node,
+      status: {
+        ...node.status,
+        addresses: [{ type: 'InternalIP', address: '127.0.0.1' }],
+        daemonEndpoints: { kubeletEndpoint: { Port: server.address().port } },
+      },
+    }),
+    forgetLogs: () => logs.clear(),
+    async stop() {
+      await kubelet.autoRun(false);
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}
