@@ -1,0 +1,27 @@
+import type { LogRequest, RawObject, Source } from '../core/cluster/source';
+import { Recording } from './recording/recording';
+import { RecordedSource, type LogReader, type RecordedOptions } from './recording/source';
+
+export interface RecordedLog extends Omit<LogRequest, 'tailLines'> {
+  text: string;
+}
+
+function logKey({ namespace, pod, container, previous = false }: LogRequest): string {
+  return [namespace, pod, container, previous].join('/');
+}
+
+/** A source over objects and logs in memory. Unless it is `complete`, it is judged as a dump of one list would be. */
+export function recordedSource({
+  objects,
+  logs = [],
+  ...options
+}: RecordedOptions & { objects: RawObject[]; logs?: RecordedLog[] }): Source {
+  const recording = new Recording();
+  recording.add({ objects });
+  const texts = new Map(logs.map((log) => [logKey(log), log.text]));
+  const readLog: LogReader = (request) => {
+    const value = texts.get(logKey(request));
+    return Promise.resolve(value === undefined ? undefined : { state: 'found', value });
+  };
+  return new RecordedSource(recording, readLog, options);
+}

@@ -1,0 +1,124 @@
+import { groupOf } from '../../core/cluster/kinds';
+import { isRecord, scalar, text } from '../../core/cluster/shape';
+import type { RawObject } from '../../core/cluster/source';
+import { isMeant, isSecret, KNOWN_RESOURCES, nameOf, type Resource } from '../resource';
+
+/** Objects that were saved together, such as one list. */
+export interface Batch {
+  objects: RawObject[];
+  /** What a typed list holds, even when it is empty. */
+  listOf?: { kind: string; apiVersion: string };
+  /** Set when the batch is known to be the list of one namespace. */
+  namespace?: string;
+  /** One object that was saved alone, which says nothing about its siblings. */
+  alone?: boolean;
+}
+
+/** A part of a recording that is known to be missing. It may concern any kind or namespace that it does not name. */
+export interface Gap {
+  resource?: string;
+  namespace?: string;
+  why: string;
+}
+
+/** What a recording holds of one kind. */
+export interface Shelf {
+  resource: Resource;
+  objects: Map<string, RawObject>;
+  /** The namespaces for which a list was saved. */
+  listedIn: Set<string>;
+  /** A list was cluster-wide: of a kind without namespaces, or with objects of several. */
+  listedEverywhere: boolean;
+  /** A list does not say what it was asked for, so it may have been cluster-wide. */
+  maybeEverywhere: boolean;
+  /** A list came straight from the API server, not from `kubectl get`, which may have picked objects by name. */
+  typed: boolean;
+}
+
+export function objectKey(name: string, namespace = ''): string {
+  return `${namespace}/${name}`;
+}
+
+export function metadataOf({ metadata }: RawObject): RawObject {
+  return isRecord(metadata) ? metadata : {};
+}
+
+function guessPlural(kind: string): string {
+  return kind.toLowerCase().replace(/([^aeiou])y$|(s|x|ch)$|$/, (_, consonant?: string, hiss?: string) => {
+    return consonant ? `${consonant}ies` : hiss ? `${hiss}es` : 's';
+  });
+}
+
+/** The objects of a dump or a demo, by kind, with what is known about how they were collected. */
+export class Recording {
+  readonly gaps: Gap[] = [];
+  /** Why the recording is known to leave out some namespaces. */
+  someNamespacesOnly?: string;
+
+  private readonly shelvesByKind = new Map<string, Shelf>();
+
+  /** Returns the shelves of the kinds that the batch lists. */
+  add({ objects, listOf, namespace, alone }: Batch): Shelf[] {
+    const listed = new Set<Shelf>();
+    const namespaces = new Set(namespace === undefined ? [] : [namespace]);
+    for (const object of objects) {
+      const metadata = metadataOf(object);
+      const [kind, apiVersion, name] = [text(object.kind), text(object.apiVersion), scalar(metadata.name)];
+      if (!kind || !apiVersion || !name || isSecret({ kind, group: groupOf(apiVersion) })) continue;
+      const shelf = this.shelfFor(kind, apiVersion, metadata.namespace !== undefined);
+      const home = shelf.resource.namespaced ? (text(metadata.namespace) ?? 'default') : undefined;
+      const key = objectKey(name, home);
+      if (!isOlder(object, shelf.objects.get(key))) shelf.objects.set(key, object);
+      if (home !== undefined) namespaces.add(home);
+      listed.add(shelf);
+    }
+    if (alone) return [];
+    if (listOf) listed.add(this.shelfFor(listOf.kind, listOf.apiVersion, namespace !== undefined));
+    for (const shelf of listed) {
+      for (const name of namespaces) shelf.listedIn.add(name);
+      shelf.listedEverywhere ||= !shelf.resource.namespaced || namespaces.size > 1;
+      shelf.maybeEverywhere ||= namespace === undefined;
+      shelf.typed ||= listOf !== undefined;
+    }
+    return [...listed];
+  }
+
+  shelf({ kind, group }: Resource): Shelf | undefined {
+    return this.shelvesByKind.get(`${group}/${kind}`);
+  }
+
+  shelves(): Shelf[] {
+    return [...this.shelvesByKind.values()];
+  }
+
+  gapIn(resource: Resource, namespace?: string): Gap | undefined {
+    return this.gaps.find(
+      (gap) =>
+        (gap.resource === undefined || gap.resource === nameOf(resource)) &&
+        (gap.namespace === undefined || namespace === undefined || gap.namespace === namespace),
+    );
+  }
+
+  private shelfFor(kind: string, apiVersion: string, namespaced: boolean): Shelf {
+    const group = groupOf(apiVersion);
+    let shelf = this.shelvesByKind.get(`${group}/${kind}`);
+    if (!shelf) {
+      const resource = KNOWN_RESOURCES.find((known) => isMeant(known, { kind, apiVersion })) ?? {
+        kind,
+        group,
+        versions: apiVersion.split('/').slice(-1),
+        plural: guessPlural(kind),
+        namespaced,
+      };
+      const unlisted = { listedEverywhere: false, maybeEverywhere: false, typed: false };
+      shelf = { resource, objects: new Map(), listedIn: new Set(), ...unlisted };
+      this.shelvesByKind.set(`${group}/${kind}`, shelf);
+    }
+    return shelf;
+  }
+}
+
+/** Of two copies of an object, the one that was saved later wins, whichever file is read first. */
+function isOlder(object: RawObject, other: RawObject | undefined): boolean {
+  return other !== undefined && Number(metadataOf(object).resourceVersion) < Number(metadataOf(other).resourceVersion);
+}
