@@ -1,0 +1,43 @@
+import '@vscode/codicons/dist/codicon.css';
+import './styles/base.css';
+import './styles/findings.css';
+import './styles/nodes.css';
+import './styles/progress.css';
+import { config } from '@vscode/l10n';
+import { render } from 'preact';
+import { sameSubject, save, saved, send } from './host';
+import { Page } from './page';
+import { nextState, type PageState } from './page-state';
+import type { HostMessage } from './protocol';
+
+const MESSAGE_TYPES: readonly unknown[] = ['loading', 'report', 'error'] satisfies HostMessage['type'][];
+
+let state: PageState = { loading: true };
+
+function draw(): void {
+  const root = document.getElementById('root');
+  const focused = document.activeElement;
+  if (root) render(<Page {...state} />, root);
+  // A row that moves up or down the grid loses the focus.
+  if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({ preventScroll: true });
+}
+
+function receive(message: HostMessage): void {
+  const before = state.shown?.report.subject;
+  state = nextState(state, message);
+  if (message.type !== 'report') return draw();
+  const { subject } = message.report;
+  if (message.l10n) config({ contents: message.l10n });
+  if (!sameSubject(saved().subject, subject)) save({ subject, scroll: 0, controls: {} });
+  draw();
+  if (!sameSubject(before, subject)) window.scrollTo(0, saved().scroll);
+}
+
+window.addEventListener('message', ({ data }: MessageEvent<HostMessage | undefined>) => {
+  if (data && MESSAGE_TYPES.includes(data.type)) receive(data);
+});
+window.addEventListener('scroll', () => {
+  if (state.shown) save({ scroll: window.scrollY });
+});
+draw();
+send({ type: 'ready' });

@@ -1,0 +1,75 @@
+import { t } from '@vscode/l10n';
+import type { JSX } from 'preact';
+import { formatRef } from '../core/cluster/ref';
+import type { Report } from '../core/report/report';
+import { send } from './host';
+import type { PageState } from './page-state';
+import { Icon } from './parts/icon';
+import { Notice } from './parts/notice';
+import { Cause } from './sections/cause';
+import { Evidence } from './sections/evidence';
+import { Fixes } from './sections/fixes';
+import { FurtherFindings } from './sections/further-findings';
+import { Header } from './sections/header';
+import { Nodes } from './sections/nodes';
+import { Scheduler } from './sections/scheduler';
+import { Stages } from './sections/stages';
+import { Unseen } from './sections/unseen';
+
+/** The report from top to bottom. A section with nothing to say renders nothing. */
+const SECTIONS: ((props: { report: Report }) => JSX.Element | null)[] = [
+  Cause,
+  Fixes,
+  Evidence,
+  FurtherFindings,
+  Stages,
+  Nodes,
+  Scheduler,
+  Unseen,
+];
+
+function Placeholder({ subject, error }: PageState): JSX.Element {
+  if (error === undefined) {
+    return (
+      <h1 class="waiting">
+        <Icon name="loading" spin />
+        {subject ? t('Diagnosing {0}…', formatRef(subject)) : t('Loading…')}
+      </h1>
+    );
+  }
+  return (
+    <div class="cause" role="alert">
+      <Icon name="error" tone="error" />
+      <h1>{t('The diagnosis could not be made.')}</h1>
+      <div>
+        <p>{error}</p>
+        <button type="button" class="button" onClick={() => send({ type: 'refresh' })}>
+          {t('Try Again')}
+        </button>
+      </div>
+    </div>
+  );
+}
+
+export function Page(state: PageState): JSX.Element {
+  const { subject, shown, loading, error } = state;
+  const failure = error === undefined ? undefined : t('This report could not be updated. {0}', error);
+  const outdated = shown && (failure ?? shown.stale);
+  return (
+    <>
+      {subject && <Header subject={subject} owner={shown?.report.owner} origin={shown?.origin} loading={loading} />}
+      <main aria-busy={loading}>
+        <div role="status">{outdated && <Notice>{outdated}</Notice>}</div>
+        {shown ? (
+          <div key={formatRef(shown.report.subject)}>
+            {SECTIONS.map((Section, index) => (
+              <Section key={index} report={shown.report} />
+            ))}
+          </div>
+        ) : (
+          <Placeholder {...state} />
+        )}
+      </main>
+    </>
+  );
+}

@@ -1,0 +1,32 @@
+import { t } from '@vscode/l10n';
+import type { JSX } from 'preact';
+import { confidenceLabel, headline, leadingFinding, severityLabel } from '../../core/report/render/view/words';
+import type { Finding, Report } from '../../core/report/report';
+import { Icon } from '../parts/icon';
+
+export function FindingFacts({ finding: { severity, confidence, code } }: { finding: Finding }): JSX.Element {
+  return (
+    <p class="facts faint">
+      <span>{severityLabel(severity)}</span>
+      <span>{t('Confidence: {0}', confidenceLabel(confidence))}</span>
+      <span class="literal">{code}</span>
+    </p>
+  );
+}
+
+/** A tick would overstate a subject that is not known to have come all the way. */
+function isWell({ progress }: Report): boolean {
+  return !progress || progress.passed.includes('running');
+}
+
+export function Cause({ report }: { report: Report }): JSX.Element {
+  const finding = leadingFinding(report);
+  const tone = finding?.severity ?? (isWell(report) ? 'good' : 'info');
+  return (
+    <div class="cause">
+      <Icon name={tone === 'good' ? 'pass' : tone} tone={tone} />
+      <h1 aria-live="polite">{headline(report)}</h1>
+      {finding && <FindingFacts finding={finding} />}
+    </div>
+  );
+}

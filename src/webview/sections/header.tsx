@@ -1,0 +1,47 @@
+import { t } from '@vscode/l10n';
+import type { JSX } from 'preact';
+import { formatRef, type Ref } from '../../core/cluster/ref';
+import { send } from '../host';
+import { Icon } from '../parts/icon';
+import { SubjectLink } from '../parts/subject-link';
+import type { PageMessage } from '../protocol';
+
+function Tool(props: { icon: string; label: string; message: PageMessage; spin?: boolean }): JSX.Element {
+  const { icon, label, message, spin } = props;
+  return (
+    <button type="button" class="tool" title={label} aria-label={label} onClick={() => send(message)}>
+      <Icon name={icon} spin={spin} />
+    </button>
+  );
+}
+
+interface Props {
+  subject: Ref;
+  owner?: Ref;
+  origin?: string;
+  loading: boolean;
+}
+
+export function Header({ subject, owner, origin, loading }: Props): JSX.Element {
+  return (
+    <header>
+      <div class="facts">
+        <strong>{formatRef(subject)}</strong>
+        {owner && (
+          <span class="fact">
+            <Icon name="layers" label={t('Owner')} />
+            <SubjectLink subject={owner} text={`${owner.kind} ${owner.name}`} />
+          </span>
+        )}
+        {origin && (
+          <span class="fact faint">
+            <Icon name="server-environment" label={t('Cluster')} />
+            {origin}
+          </span>
+        )}
+      </div>
+      <Tool icon="go-to-file" label={t('Open YAML')} message={{ type: 'openYaml', subject }} />
+      <Tool icon={loading ? 'loading' : 'refresh'} spin={loading} label={t('Refresh')} message={{ type: 'refresh' }} />
+    </header>
+  );
+}
