@@ -1,0 +1,85 @@
+import { t } from '@vscode/l10n';
+import type { Cluster } from '../cluster/cluster';
+import { gpuModel, gpuStock, isGpuNode, isGpuPod, type GpuStock } from '../cluster/gpu';
+import { nodeFaults } from '../cluster/node-health';
+import { formatTaint, type Node } from '../cluster/objects/node';
+import type { Pod } from '../cluster/objects/pod';
+import { formatRef, nodeRef } from '../cluster/ref';
+import type { Problem } from '../diagnosis/problems';
+import { CATALOGUE } from '../report/catalogue';
+import { describeStock } from './gpu-totals';
+import { facts, lines, type Row } from './row';
+
+/** What sorting, grouping and totals need to know of a node. */
+export interface NodeSummary {
+  node: Node;
+  gpu: boolean;
+  stock: GpuStock[];
+  faults: string[];
+  status: Row['status'];
+  problem?: Problem;
+}
+
+export function summarizeNode(node: Node, cluster: Cluster, problem: Problem | undefined): NodeSummary {
+  const faults = nodeFaults(node);
+  if (problem && faults.length === 0) faults.push(CATALOGUE[problem.code].name());
+  const status = problem?.severity ?? (faults.length > 0 ? 'warning' : undefined);
+  return { node, gpu: isGpuNode(node), stock: gpuStock(node, cluster), faults, status, problem };
+}
+
+/** Free GPUs can be told only when the pods of every namespace were seen. */
+export function useIsKnown(cluster: Cluster): boolean {
+  return cluster.podCoverage().seen === 'all';
+}
+
+/** In every namespace, since together they explain the node's total. */
+export function gpuResidents(cluster: Cluster, node: string): Pod[] {
+  return cluster.residents(node).filter((pod) => isGpuPod(pod.spec));
+}
+
+export function nodeRow({ node, stock, faults, status, problem }: NodeSummary, cluster: Cluster): Row {
+  const subject = nodeRef(node);
+  const model = gpuModel(node);
+  const taints = (node.spec.taints ?? []).map(formatTaint);
+  const known = useIsKnown(cluster);
+  return {
+    key: formatRef(subject),
+    type: 'node',
+    label: subject.name,
+    description: facts(
+      ...faults,
+      ...describeStock(stock, known),
+      model?.replace(/^nvidia[- ]/i, ''),
+      taints.length > 1 ? t('{0} taints', taints.length) : taints[0],
+    ),
+    tooltip: lines(
+      formatRef(subject),
+      problem?.title,
+      facts(...faults),
+      model && t('Model: {0}', model),
+      ...stock.map(({ resource, used, allocatable, capacity }) =>
+        known
+          ? t('{0}: {1} used, {2} allocatable, capacity {3}', resource, used, allocatable, capacity)
+          : t('{0}: {1} allocatable, capacity {2}, use not visible', resource, allocatable, capacity),
+      ),
+      ...taints.map((taint) => t('Taint: {0}', taint)),
+    ),
+    status,
+    subject,
+    diagnose: subject,
+    branch: gpuResidents(cluster, subject.name).length > 0 ? { of: 'node', key: subject.name } : undefined,
+  };
+}
+
+/** The totals of some nodes, for the row above them. */
+export function describeNodes(nodes: readonly NodeSummary[], cluster: Cluster): string {
+  const faulty = nodes.filter(({ faults }) => faults.length > 0).length;
+  return facts(
+    nodes.length === 1 ? t('1 node') : t('{0} nodes', nodes.length),
+    faulty > 0 && t('{0} in trouble', faulty),
+    ...describeStock(
+      nodes.flatMap(({ stock }) => stock),
+      useIsKnown(cluster),
+    ),
+  );
+}

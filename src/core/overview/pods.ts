@@ -1,0 +1,67 @@
+import { t } from '@vscode/l10n';
+import { gpuRequests } from '../cluster/gpu';
+import { isFinished, type Pod } from '../cluster/objects/pod';
+import { isTroubled, podState } from '../cluster/pod-state';
+import { formatRef, podRef } from '../cluster/ref';
+import type { Problem } from '../diagnosis/problems';
+import { describeAmounts } from './gpu-totals';
+import { facts, lines, statusRank, type Row } from './row';
+
+export interface PodSummary {
+  pod: Pod;
+  status: Row['status'];
+  problem?: Problem;
+}
+
+export function summarizePod(pod: Pod, problem: Problem | undefined): PodSummary {
+  if (problem) return { pod, status: problem.severity, problem };
+  if (isTroubled(pod)) return { pod, status: 'warning' };
+  return { pod, status: isFinished(pod) ? 'done' : undefined };
+}
+
+export function worstPodFirst(a: PodSummary, b: PodSummary): number {
+  return statusRank(a.status) - statusRank(b.status) || (a.pod.metadata.name < b.pod.metadata.name ? -1 : 1);
+}
+
+/** `beneath` is what the row above already says. */
+export function podRow({ pod, status, problem }: PodSummary, beneath: 'node' | 'namespace'): Row {
+  const subject = podRef(pod);
+  const { nodeName } = pod.spec;
+  const gpus = gpuRequests(pod.spec);
+  const state = podState(pod);
+  return {
+    key: formatRef(subject),
+    type: 'pod',
+    label: subject.name,
+    description: facts(state, ...describeAmounts(gpus), beneath === 'node' ? subject.namespace : nodeName),
+    tooltip: lines(
+      formatRef(subject),
+      problem?.title,
+      t('Status: {0}', state),
+      nodeName && t('Node: {0}', nodeName),
+      ...[...gpus].map(([resource, count]) => `${resource}: ${count}`),
+    ),
+    status,
+    subject,
+    diagnose: subject,
+    logs: nodeName ? subject : undefined,
+  };
+}
+
+export function describePodCount(count: number): string {
+  return count === 1 ? t('1 pod') : t('{0} pods', count);
+}
+
+/** The pods must come worst first. */
+export function namespaceRow(name: string, pods: readonly PodSummary[], expanded: boolean): Row {
+  const troubled = pods.filter(({ status }) => status !== undefined && status !== 'done').length;
+  return {
+    key: name,
+    type: 'namespace',
+    label: name,
+    description: facts(describePodCount(pods.length), troubled > 0 && t('{0} in trouble', troubled)),
+    status: troubled > 0 ? pods[0]?.status : undefined,
+    branch: { of: 'namespace', key: name },
+    expanded,
+  };
+}

@@ -1,0 +1,24 @@
+import { t } from '@vscode/l10n';
+import { formatRef } from '../cluster/ref';
+import type { Problem } from '../diagnosis/problems';
+import { CATALOGUE } from '../report/catalogue';
+import { describePodCount } from './pods';
+import { facts, lines, type Row } from './row';
+
+export function problemRow({ id, subject, members, code, severity, title }: Problem): Row {
+  const [first = subject] = members;
+  const many = members.length > 1;
+  const manyNodes = many && first.kind === 'Node';
+  const count = manyNodes ? t('{0} nodes', members.length) : describePodCount(members.length);
+  return {
+    key: id,
+    type: 'problem',
+    label: manyNodes ? count : subject.name,
+    description: facts(CATALOGUE[code].name(), many && !manyNodes && count, subject.namespace),
+    tooltip: lines(title, facts(!manyNodes && formatRef(subject), many && count, code)),
+    status: severity,
+    subject: manyNodes ? undefined : subject,
+    diagnose: first,
+    branch: many ? { of: 'problem', key: id } : undefined,
+  };
+}

@@ -1,0 +1,82 @@
+import { t } from '@vscode/l10n';
+import { basename } from 'node:path';
+import type { Origin, Source } from '../../core/cluster/source';
+import type { LiveSource } from '../../sources/live';
+
+export interface OpenRequest {
+  origin: Origin;
+  /** Where to look for pods when those of the whole cluster may not be listed. */
+  namespace?: string;
+}
+
+interface Hooks {
+  signal: AbortSignal;
+  onProgress: (text: string) => void;
+  onChange: () => void;
+}
+
+const THROTTLE_MS = 400;
+
+/** What the user calls a source. */
+export function originLabel(origin: Origin): string {
+  if (origin.type === 'demo') return t('Demo cluster');
+  return origin.type === 'live' ? origin.context : basename(origin.path);
+}
+
+/** An open source and the listener on it. */
+export class Connection {
+  readonly label: string;
+  /** The same for every connection to one context, dump or the demo. */
+  readonly key: string;
+  private timer?: NodeJS.Timeout;
+  private readonly stopListening?: () => void;
+
+  /** The sources bring the Kubernetes client with them, so they are loaded here and not on activation. */
+  static async open(request: OpenRequest, { signal, onProgress, onChange }: Hooks): Promise<Connection> {
+    const [{ openSource, closeSource }, { isLive }] = await Promise.all([
+      import('../../sources'),
+      import('../../sources/live'),
+    ]);
+    const { origin, namespace } = request;
+    const source = await openSource({
+      ...(origin.type === 'live' && { context: origin.context, kubeconfig: origin.kubeconfig, watch: true }),
+      ...(origin.type === 'dump' && { from: origin.path }),
+      demo: origin.type === 'demo',
+      namespace,
+      signal,
+      onProgress,
+    });
+    return new Connection(request, source, isLive(source) ? source : undefined, () => closeSource(source), onChange);
+  }
+
+  private constructor(
+    readonly request: OpenRequest,
+    readonly source: Source,
+    private readonly live: LiveSource | undefined,
+    private readonly closeSource: () => void,
+    onChange: () => void,
+  ) {
+    this.label = originLabel(request.origin);
+    this.key = JSON.stringify(request.origin);
+    this.stopListening = live?.onDidChange(() => {
+      this.timer ??= setTimeout(() => {
+        this.timer = undefined;
+        onChange();
+      }, THROTTLE_MS);
+    });
+  }
+
+  /** Why the data may be out of date, while it may. */
+  staleness(): string | undefined {
+    const health = this.live?.health();
+    if (health?.state !== 'stale') return undefined;
+    const since = new Date(health.since).toLocaleTimeString();
+    return t('Out of date since {0}; reconnecting. {1}', since, health.why);
+  }
+
+  close(): void {
+    clearTimeout(this.timer);
+    this.stopListening?.();
+    this.closeSource();
+  }
+}

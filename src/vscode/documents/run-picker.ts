@@ -1,0 +1,23 @@
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import type { Pod } from '../../core/cluster/objects/pod';
+import type { LogRequest } from '../../core/cluster/source';
+import { facts } from '../../core/overview/row';
+
+type Run = Pick<LogRequest, 'container' | 'previous'>;
+
+/** Which container's log, and of which run. Asks only when there is a choice. */
+export async function chooseRun({ spec, status }: Pod): Promise<Run | undefined> {
+  const statuses = [...(status.containerStatuses ?? []), ...(status.initContainerStatuses ?? [])];
+  const items = [...spec.containers, ...(spec.initContainers ?? [])].flatMap(({ name }, index) => {
+    const role = index >= spec.containers.length && t('Init container');
+    const restarted = statuses.some((entry) => entry.name === name && (entry.restartCount ?? 0) > 0);
+    return (restarted ? [false, true] : [false]).map((previous) => ({
+      label: name,
+      description: facts(role, previous && t('Before the last restart')),
+      run: { container: name, previous },
+    }));
+  });
+  if (items.length === 1) return items[0]?.run;
+  return (await vscode.window.showQuickPick(items, { placeHolder: t('Choose a container') }))?.run;
+}

@@ -1,0 +1,24 @@
+import { config } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { registerConnection } from './connection/commands';
+import { registerDocuments } from './documents/commands';
+import { registerReports } from './report/commands';
+import type { ReportPanels } from './report/panels';
+import { Session } from './session';
+import { registerSidebar, type Sidebar } from './sidebar/sidebar';
+
+/** The parts that the editor tests look at. Not an API for other extensions. */
+export interface Parts {
+  session: Session;
+  sidebar: Sidebar;
+  reports: ReportPanels;
+}
+
+/** Only registers things: nothing is read, and no cluster is called, until the user asks. */
+export function activate(context: vscode.ExtensionContext): Parts {
+  if (vscode.l10n.bundle) config({ contents: vscode.l10n.bundle });
+  const session = new Session(context);
+  registerConnection(session);
+  registerDocuments(session);
+  return { session, sidebar: registerSidebar(session), reports: registerReports(session) };
+}

@@ -1,0 +1,19 @@
+import { t } from '@vscode/l10n';
+import type * as vscode from 'vscode';
+import { UserError } from '../core/cluster/user-error';
+
+/** Notifications turn `[text](command:…)` into a link that runs, so text from outside must not have that form. */
+export function withoutLinks(text: string): string {
+  return text.replaceAll('](', '] (');
+}
+
+/** Logs a failure and words it for the user. */
+export function describeFailure(error: unknown, log: vscode.LogOutputChannel): string {
+  if (error instanceof UserError) {
+    log.warn(error.message);
+    return error.message;
+  }
+  log.error(error instanceof Error ? error : String(error));
+  const cause = error instanceof Error ? error.message : String(error);
+  return t('GPU Doctor met an unexpected error ({0}). Run "GPU Doctor: Show Output" for the details.', cause);
+}

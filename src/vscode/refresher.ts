@@ -1,0 +1,63 @@
+import { setImmediate, setTimeout } from 'node:timers/promises';
+
+/** Lets the editor work now and then, and throws once the run has been cancelled. */
+export type Pause = () => Promise<void>;
+
+const SLICE_MS = 15;
+/** After a run, the job rests this many times as long, so a busy cluster cannot keep a core busy. */
+const REST_FACTOR = 3;
+const LONGEST_REST_MS = 5000;
+
+/** Runs a job again and again, one run at a time. Requests made during a run add up to one more run. */
+export class Refresher {
+  private abort = new AbortController();
+  private running?: Promise<void>;
+  private requests = 0;
+
+  constructor(
+    private readonly job: (pause: Pause) => Promise<void>,
+    private readonly onError: (error: unknown) => void,
+  ) {}
+
+  request(): void {
+    this.requests++;
+    this.running ??= this.run(this.abort.signal);
+  }
+
+  /** Gives up the present run and starts another at once. */
+  restart(): void {
+    this.cancel();
+    this.request();
+  }
+
+  cancel(): void {
+    this.abort.abort();
+    this.abort = new AbortController();
+    this.running = undefined;
+  }
+
+  private async run(signal: AbortSignal): Promise<void> {
+    let served;
+    do {
+      served = this.requests;
+      const start = performance.now();
+      await this.job(pauser(signal)).catch((error: unknown) => {
+        if (!signal.aborted) this.onError(error);
+      });
+      await setTimeout(Math.min((performance.now() - start) * REST_FACTOR, LONGEST_REST_MS));
+      if (signal.aborted) return;
+    } while (served !== this.requests);
+    this.running = undefined;
+  }
+}
+
+function pauser(signal: AbortSignal): Pause {
+  let resumed = performance.now();
+  return async () => {
+    if (performance.now() - resumed > SLICE_MS) {
+      await setImmediate();
+      resumed = performance.now();
+    }
+    signal.throwIfAborted();
+  };
+}

@@ -1,0 +1,30 @@
+import type * as vscode from 'vscode';
+import { formatRef, type Ref } from '../../core/cluster/ref';
+import type { Connection } from '../connection/connection';
+import type { Session } from '../session';
+import { ReportPanel } from './panel';
+
+/** The open reports: one for each subject of each cluster. */
+export class ReportPanels implements vscode.Disposable {
+  private readonly panels = new Map<string, ReportPanel>();
+
+  constructor(private readonly session: Session) {}
+
+  get open(): ReportPanel[] {
+    return [...this.panels.values()];
+  }
+
+  show(connection: Connection, ref: Ref): void {
+    const subject =
+      ref.kind === 'Pod' ? { ...ref, namespace: ref.namespace ?? connection.source.defaultNamespace } : ref;
+    const key = `${connection.key} ${formatRef(subject)}`;
+    const existing = this.panels.get(key);
+    if (existing) return existing.reveal();
+    const home = { key: connection.key, label: connection.label };
+    this.panels.set(key, new ReportPanel(this.session, home, subject, () => this.panels.delete(key)));
+  }
+
+  dispose(): void {
+    for (const panel of this.open) panel.close();
+  }
+}

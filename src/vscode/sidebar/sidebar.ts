@@ -1,0 +1,118 @@
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import type { Ref } from '../../core/cluster/ref';
+import { findProblems } from '../../core/diagnosis/problems';
+import { pathTo } from '../../core/overview/find';
+import { buildOverview } from '../../core/overview/overview';
+import { facts } from '../../core/overview/row';
+import { registerCommand } from '../command';
+import { requireConnection } from '../connection/commands';
+import { describeFailure, withoutLinks } from '../messages';
+import { Refresher, type Pause } from '../refresher';
+import type { Session } from '../session';
+import { chooseByName } from './find-picker';
+import type { Entry } from './item';
+import { ClusterTree } from './tree';
+import { VIEW_ID, withSidebarProgress } from './view';
+import { waysForward } from './ways-forward';
+
+export function registerSidebar(session: Session): Sidebar {
+  const sidebar = new Sidebar(session);
+  session.own(sidebar);
+  registerCommand(session, 'find', async () => {
+    const connection = await requireConnection(session);
+    const ref = connection && (await chooseByName(connection.source.cluster));
+    if (ref && !(await sidebar.reveal(ref))) await vscode.commands.executeCommand('gpuDoctor.diagnose', ref);
+  });
+  return sidebar;
+}
+
+/** Keeps the view, its title, message and badge in step with the session. */
+export class Sidebar implements vscode.Disposable {
+  readonly tree = new ClusterTree();
+  readonly view: vscode.TreeView<Entry>;
+  private readonly refresher: Refresher;
+  /** Whose rows the tree holds. */
+  private shown?: { key: string; namespace?: string };
+  private failure?: string;
+
+  constructor(private readonly session: Session) {
+    this.view = vscode.window.createTreeView(VIEW_ID, { treeDataProvider: this.tree });
+    this.refresher = new Refresher(
+      (pause) => (this.shown ? this.update(pause) : withSidebarProgress(this.update(pause))),
+      (error) => {
+        this.failure = describeFailure(error, session.log);
+        this.updateHeader();
+      },
+    );
+    session.own(
+      session.onDidChange(() => this.follow()),
+      session.onDidChangeCluster(() => {
+        this.updateHeader();
+        this.refresher.request();
+      }),
+    );
+  }
+
+  /** Selects an object's row. False if it has none. */
+  async reveal(ref: Ref): Promise<boolean> {
+    const { overview } = this.tree;
+    const entry = overview && this.tree.entryAt(pathTo(overview, ref));
+    if (entry) await this.view.reveal(entry, { focus: true, expand: true });
+    return entry !== undefined;
+  }
+
+  dispose(): void {
+    this.refresher.cancel();
+    this.view.dispose();
+    this.tree.dispose();
+  }
+
+  private follow(): void {
+    const { connection, namespace, state } = this.session;
+    this.failure = undefined;
+    if (!this.shown || this.shown.key !== connection?.key || this.shown.namespace !== namespace) {
+      this.shown = undefined;
+      this.tree.show({ entries: waysForward(state) });
+    }
+    this.updateHeader();
+    if (connection) this.refresher.restart();
+    else this.refresher.cancel();
+  }
+
+  private async update(pause: Pause): Promise<void> {
+    const { connection, namespace } = this.session;
+    if (!connection) return;
+    const problems = await findProblems(connection.source, { namespace, pause });
+    const overview = await buildOverview(connection.source.cluster, problems, { namespace, pause });
+    await pause();
+    this.shown = { key: connection.key, namespace };
+    this.failure = undefined;
+    this.tree.show({ overview, scope: connection.key });
+    this.updateHeader();
+  }
+
+  private updateHeader(): void {
+    const { connection, namespace } = this.session;
+    const count = this.tree.overview?.problems.length ?? 0;
+    const tooltip = count === 1 ? t('1 problem') : t('{0} problems', count);
+    this.view.badge = count > 0 ? { value: count, tooltip } : undefined;
+    // The editor folds a lone view's header into that of the sidebar, and shows its title there but no description.
+    this.view.title = connection ? facts(connection.label, namespace) : 'GPU Doctor';
+    this.view.message = withoutLinks(this.message() ?? '');
+  }
+
+  private message(): string | undefined {
+    const { state } = this.session;
+    switch (state.type) {
+      case 'closed':
+        return undefined;
+      case 'opening':
+        return facts(t('Opening {0}…', state.label), state.progress);
+      case 'failed':
+        return state.message;
+      case 'open':
+        return this.failure ?? state.connection.staleness() ?? (this.shown ? undefined : t('Looking for problems…'));
+    }
+  }
+}
