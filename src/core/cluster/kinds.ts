@@ -2,7 +2,15 @@ import { event } from './objects/event';
 import { namespace } from './objects/meta';
 import { node, runtimeClass } from './objects/node';
 import { pod } from './objects/pod';
-import { csiNode, persistentVolume, storageClass, volumeClaim } from './objects/storage';
+import {
+  csiDriver,
+  csiNode,
+  persistentVolume,
+  storageCapacity,
+  storageClass,
+  volumeAttachment,
+  volumeClaim,
+} from './objects/storage';
 import { workload } from './objects/workload';
 import type { Shape, Shaped } from './shape';
 
@@ -49,6 +57,14 @@ export const KINDS = {
   PersistentVolume: define('PersistentVolume', 'persistentvolumes/v1', 'cluster', persistentVolume),
   StorageClass: define('StorageClass', 'storageclasses.storage.k8s.io/v1', 'cluster', storageClass),
   CSINode: define('CSINode', 'csinodes.storage.k8s.io/v1', 'cluster', csiNode),
+  CSIDriver: define('CSIDriver', 'csidrivers.storage.k8s.io/v1', 'cluster', csiDriver),
+  CSIStorageCapacity: define(
+    'CSIStorageCapacity',
+    'csistoragecapacities.storage.k8s.io/v1,v1beta1',
+    'namespaced',
+    storageCapacity,
+  ),
+  VolumeAttachment: define('VolumeAttachment', 'volumeattachments.storage.k8s.io/v1', 'cluster', volumeAttachment),
 };
 
 export type Kind = keyof typeof KINDS;

@@ -1,6 +1,7 @@
-import type { Requirement } from '../cluster/objects/meta';
+import type { Unseen } from '../cluster/coverage';
 import type { Node, Taint } from '../cluster/objects/node';
 import type { Pod, PodAffinityTerm, SpreadConstraint } from '../cluster/objects/pod';
+import type { Unmet } from '../cluster/selectors';
 
 /** The scheduler's default filters under their upstream names, in the order in which it runs them. */
 export const FILTER_NAMES = [
@@ -21,12 +22,7 @@ export const FILTER_NAMES = [
 
 export type FilterName = (typeof FILTER_NAMES)[number];
 
-/** One requirement that a node's labels (or, with `field`, its name) do not meet. */
-export interface Unmet {
-  requirement: Requirement;
-  actual?: string;
-  field?: boolean;
-}
+export type { Unmet };
 
 /** Why a claim stops the pod on every node. */
 export type ClaimFault = 'missing' | 'deleting' | 'lost' | 'unbound-immediate' | 'not-owned' | 'volume-missing';
@@ -40,13 +36,22 @@ export type Blocker =
   /** `term` is the index of the required term that the node misses by least. An empty term has nothing unmet. */
   | { filter: 'NodeAffinity'; rule: 'affinity'; term: number; unmet: Unmet[] }
   | { filter: 'NodePorts'; port: number; protocol: string; holder: Pod }
-  /** The pod count is the resource `pods`. */
-  | { filter: 'NodeResourcesFit'; resource: string; requested: number; used: number; allocatable: number }
+  /** The pod count is the resource `pods`. `used` includes the requests of the `nominated` pods. */
+  | {
+      filter: 'NodeResourcesFit';
+      resource: string;
+      requested: number;
+      used: number;
+      allocatable: number;
+      nominated?: readonly Pod[];
+    }
   | { filter: 'VolumeRestrictions'; rule: 'disk' | 'single-pod-claim'; name: string; holder: Pod }
   | { filter: 'NodeVolumeLimits'; driver: string; needed: number; attached: number; limit: number }
   | { filter: 'VolumeBinding'; rule: ClaimFault; claim: string }
   | { filter: 'VolumeBinding'; rule: 'volume-affinity'; claim: string; volume: string; unmet: Unmet[] }
   | { filter: 'VolumeBinding'; rule: 'no-volume' | 'no-capacity'; claim: string; storageClass?: string }
+  /** The claim's volume is already being made for another node. */
+  | { filter: 'VolumeBinding'; rule: 'selected-node'; claim: string; selected: string }
   | { filter: 'VolumeZone'; claim: string; volume: string; key: string; wanted: string; actual?: string }
   | { filter: 'PodTopologySpread'; rule: 'missing-label'; constraint: SpreadConstraint }
   /** `emptiest` is the domain that sets `least`; there is none when `minDomains` sets it to 0. */
@@ -75,6 +80,8 @@ export type BlockerOf<F extends FilterName> = Extract<Blocker, { filter: F }>;
 export interface Doubt {
   filter: FilterName;
   why: string;
+  /** The gap behind it, where there is one. */
+  unseen?: Unseen;
 }
 
 /** `blocked` with any blocker; else `unknown` with any doubt. */

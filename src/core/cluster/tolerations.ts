@@ -1,0 +1,18 @@
+import type { Node, Taint } from './objects/node';
+import type { PodSpec, Toleration } from './objects/pod';
+
+function matches({ key, operator, value = '', effect }: Toleration, taint: Taint): boolean {
+  if ((effect && effect !== taint.effect) || (key && key !== taint.key)) return false;
+  return operator === 'Exists' || ((!operator || operator === 'Equal') && value === (taint.value ?? ''));
+}
+
+export function tolerates(tolerations: readonly Toleration[] | undefined, taint: Taint): boolean {
+  return tolerations?.some((toleration) => matches(toleration, taint)) ?? false;
+}
+
+/** The taints that keep the pod off the node. `PreferNoSchedule` never does. */
+export function untoleratedTaints(spec: PodSpec, node: Node): Taint[] {
+  return (node.spec.taints ?? []).filter(
+    (taint) => (taint.effect === 'NoSchedule' || taint.effect === 'NoExecute') && !tolerates(spec.tolerations, taint),
+  );
+}

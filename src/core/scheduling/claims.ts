@@ -1,0 +1,34 @@
+import { namespaceOf, type Pod } from '../cluster/objects/pod';
+import { isBound, type PersistentVolume, type VolumeClaim } from '../cluster/objects/storage';
+import type { FitContext } from './context';
+import { findIn } from './listings';
+
+/** A claim that a pod mounts. An `ephemeral` one is made for the pod, and named after it. */
+export interface ClaimUse {
+  name: string;
+  ephemeral: boolean;
+}
+
+export function claimsOf({ metadata, spec }: Pod): ClaimUse[] {
+  const uses: ClaimUse[] = [];
+  for (const volume of spec.volumes ?? []) {
+    const name = volume.ephemeral ? `${metadata.name}-${volume.name}` : volume.persistentVolumeClaim?.claimName;
+    if (name && !uses.some((use) => use.name === name)) uses.push({ name, ephemeral: Boolean(volume.ephemeral) });
+  }
+  return uses;
+}
+
+/** The pod's claims, each with the objects that were found for it. */
+export function resolveClaims(
+  pod: Pod,
+  { claims, volumes }: FitContext,
+): (ClaimUse & { claim?: VolumeClaim; volume?: PersistentVolume })[] {
+  return claimsOf(pod).map((use) => {
+    const claim = findIn(claims, use.name, namespaceOf(pod));
+    return {
+      ...use,
+      claim,
+      volume: claim && isBound(claim) ? findIn(volumes, claim.spec.volumeName ?? '') : undefined,
+    };
+  });
+}

@@ -1,0 +1,111 @@
+import type { Cluster } from '../cluster/cluster';
+import { distinctUnseen, type Unseen } from '../cluster/coverage';
+import type { Namespace } from '../cluster/objects/meta';
+import { namespaceOf, type Pod } from '../cluster/objects/pod';
+import {
+  isBound,
+  type CsiDriver,
+  type CsiNode,
+  type PersistentVolume,
+  type StorageCapacity,
+  type StorageClass,
+  type VolumeAttachment,
+  type VolumeClaim,
+} from '../cluster/objects/storage';
+import type { Listing, Source } from '../cluster/source';
+import { attachableVolumes, attachLimit } from './attachments';
+import { claimsOf } from './claims';
+import { fit } from './fit';
+import { findIn } from './listings';
+import { antiAffinityTerms, affinityTerms, needsNamespaceLabels } from './pod-terms';
+
+/** What the filters read. A kind that was not asked for counts as unseen. */
+export interface FitContext {
+  cluster: Cluster;
+  /** The gaps in the listings below that leave a filter in doubt for this pod, and any in nodes and pods. */
+  unseen: Unseen[];
+  /** Of the pod's namespace. */
+  claims: Listing<VolumeClaim>;
+  /** Of every namespace, to count what a node has attached. */
+  allClaims: Listing<VolumeClaim>;
+  volumes: Listing<PersistentVolume>;
+  storageClasses: Listing<StorageClass>;
+  csiNodes: Listing<CsiNode>;
+  csiDrivers: Listing<CsiDriver>;
+  capacities: Listing<StorageCapacity>;
+  attachments: Listing<VolumeAttachment>;
+  namespaces: Listing<Namespace>;
+}
+
+const NOT_ASKED: Listing<never> = { seen: 'none', items: [] };
+
+/** A context of nodes and pods alone. */
+export function fitContextOf(cluster: Cluster): FitContext {
+  return {
+    cluster,
+    unseen: distinctUnseen([cluster.nodeCoverage().unseen, cluster.podCoverage().unseen]),
+    claims: NOT_ASKED,
+    allClaims: NOT_ASKED,
+    volumes: NOT_ASKED,
+    storageClasses: NOT_ASKED,
+    csiNodes: NOT_ASKED,
+    csiDrivers: NOT_ASKED,
+    capacities: NOT_ASKED,
+    attachments: NOT_ASKED,
+    namespaces: NOT_ASKED,
+  };
+}
+
+/** Asks the source only for the kinds that this pod needs. */
+export async function loadFitContext(source: Source, pod: Pod): Promise<FitContext> {
+  const context = fitContextOf(source.cluster);
+  await Promise.all([loadNamespaces(source, pod, context), loadStorage(source, pod, context)]);
+  const gaps = new Set<Unseen | undefined>(context.unseen);
+  const { cluster, unseen, ...listings } = context;
+  if (Object.values(listings).some((listing) => listing.unseen)) {
+    for (const { doubts } of fit(pod, context, cluster.nodes())) for (const doubt of doubts) gaps.add(doubt.unseen);
+  }
+  return { ...context, unseen: distinctUnseen([...unseen, ...gaps]) };
+}
+
+async function loadNamespaces(source: Source, pod: Pod, context: FitContext): Promise<void> {
+  const needed =
+    [...affinityTerms(pod), ...antiAffinityTerms(pod)].some(needsNamespaceLabels) ||
+    [...source.cluster.repellers(), ...source.cluster.unscheduled()].some(
+      (other) =>
+        Boolean(other.spec.nodeName ?? other.status.nominatedNodeName) &&
+        antiAffinityTerms(other).some(needsNamespaceLabels),
+    );
+  if (needed) context.namespaces = await source.list('Namespace');
+}
+
+async function loadStorage(source: Source, pod: Pod, context: FitContext): Promise<void> {
+  const names = claimsOf(pod).map(({ name }) => name);
+  if (names.length > 0) context.claims = await source.list('PersistentVolumeClaim', namespaceOf(pod));
+  const claims = names.flatMap((name) => findIn(context.claims, name, namespaceOf(pod)) ?? []);
+  if (claims.length > 0) context.volumes = await source.list('PersistentVolume');
+  if (!claims.every(isBound)) {
+    [context.storageClasses, context.csiDrivers] = await Promise.all([
+      source.list('StorageClass'),
+      source.list('CSIDriver'),
+    ]);
+    if (context.csiDrivers.items.some(({ spec }) => spec.storageCapacity)) {
+      context.capacities = await source.list('CSIStorageCapacity');
+    }
+  }
+  await loadAttachments(source, pod, context);
+}
+
+async function loadAttachments(source: Source, pod: Pod, context: FitContext): Promise<void> {
+  const drivers = [...new Set(attachableVolumes([pod], context).drivers.values())];
+  if (drivers.length === 0) return;
+  context.csiNodes = await source.list('CSINode');
+  const limited = context.csiNodes.items.some((node) => drivers.some((name) => attachLimit(node, name) !== undefined));
+  if (!limited) return;
+  [context.allClaims, context.attachments, context.volumes, context.storageClasses] = await Promise.all([
+    source.list('PersistentVolumeClaim'),
+    source.list('VolumeAttachment'),
+    context.volumes === NOT_ASKED ? source.list('PersistentVolume') : context.volumes,
+    context.storageClasses === NOT_ASKED ? source.list('StorageClass') : context.storageClasses,
+  ]);
+}

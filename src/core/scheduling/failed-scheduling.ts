@@ -1,0 +1,67 @@
+import { t } from '@vscode/l10n';
+import { decodeReason, type Reason } from './reasons';
+
+export interface FailedScheduling {
+  /** How many nodes the scheduler had. */
+  total?: number;
+  reasons: Reason[];
+  /** What the scheduler said of preemption, in plain words. */
+  preemption?: string;
+  /** The message was cut short within its reasons, so some are missing. */
+  truncated?: boolean;
+  /** Volcano's wording. It has filters of its own, and does not count as kube-scheduler does. */
+  volcano?: boolean;
+}
+
+const HEAD = /(?:\b0\/(\d{1,9})|\ball) nodes are (un)?available(?::\s*|\.?$)/;
+const PLUGIN_ERROR = /^running (?:\w+ plugin "\w+"|"\w+" \w+ plugin(?: for pod "[^"]*")?): /;
+const CUT = ' ...';
+
+/** Reasons hold dots and commas of their own, so a new one starts only at a count. */
+function parseReasons(histogram: string): Reason[] {
+  if (histogram === '') return [];
+  return histogram.split(/, (?=\d+ )/).map((entry) => {
+    const [counted = '', count] = /^(\d{1,9}) /.exec(entry) ?? [];
+    const reason = decodeReason(entry.slice(counted.length));
+    return count === undefined ? reason : { nodes: Number(count), ...reason };
+  });
+}
+
+function describePreemption(rest: string): string | undefined {
+  if (!rest.includes('preemption: ')) return undefined;
+  if (rest.includes('preemptionPolicy=Never')) return t('The pod may not evict others: its preemptionPolicy is Never.');
+  if (rest.includes('terminating pod on the nominated node'))
+    return t('The pod waits for the pods that it evicted to stop.');
+  const nested = rest.split(/nodes are available: /, 2)[1];
+  if (nested === undefined) return undefined;
+  const reasons = parseReasons(nested).map(({ text }) => text);
+  const tried = reasons.filter((text) => !text.startsWith('Preemption is not helpful'));
+  if (tried.length === 0) return t('Evicting other pods would not help on any node.');
+  return tried.every((text) => /^No (preemption )?victims found/.test(text))
+    ? t('There is no pod of lower priority to evict where that could help.')
+    : t('Evicting every pod of lower priority would still not make it fit.');
+}
+
+/** Decodes the message of a FailedScheduling event or a PodScheduled condition. Other text gives nothing. */
+export function parseFailedScheduling(message: string): FailedScheduling | undefined {
+  const text = message.trim();
+  const head = HEAD.exec(text);
+  if (!head) {
+    const reason = decodeReason(text.replace(PLUGIN_ERROR, ''));
+    return reason.early === 'pod' ? { reasons: [reason] } : undefined;
+  }
+  const cut = text.endsWith(CUT);
+  const body = text.slice(head.index + head[0].length, cut ? -CUT.length : undefined);
+  // A dot at the very end of a cut message may be one within a name.
+  const stop = body.search(cut ? /\.\.?\s/ : /\.\.?(\s|$)/);
+  const truncated = cut && stop < 0;
+  const reasons = parseReasons(stop < 0 ? body : body.slice(0, stop));
+  const preemption = stop < 0 || cut ? undefined : describePreemption(body.slice(stop));
+  return {
+    ...(head[1] !== undefined && { total: Number(head[1]) }),
+    reasons: truncated ? reasons.slice(0, -1) : reasons,
+    ...(preemption && { preemption }),
+    ...(truncated && { truncated }),
+    ...(head[2] && { volcano: true }),
+  };
+}

@@ -1,0 +1,55 @@
+import { t } from '@vscode/l10n';
+import { totalRequests } from '../../cluster/cluster';
+import { conditionOf } from '../../cluster/objects/meta';
+import type { Pod } from '../../cluster/objects/pod';
+import { addAmounts, allocatableOf, specRequests } from '../../cluster/requests';
+import type { Doubt } from '../blocker';
+import { parseFailedScheduling } from '../failed-scheduling';
+import { unseenPodsDoubt, type Filter } from './filter';
+
+const filter = 'NodeResourcesFit';
+
+/** Shares of one device. An extender or another scheduler places them, and nodes often do not list them. */
+const DEVICE_SHARES = [
+  /^nvidia\.com\/(gpumem|gpumem-percentage|gpucores|priority)$/,
+  /^volcano\.sh\/(vgpu-(memory|memory-percentage|cores)|gpu-memory)$/,
+  /^aliyun\.com\/gpu-(mem|core\.percentage)$/,
+  /^tencent\.com\/vcuda-(core|memory)$/,
+  /^hygon\.com\/dcu(mem|cores)$/,
+  /^cambricon\.com\/mlu\.smlu\.v(memory|core)$/,
+  /^mthreads\.com\/sgpu-(memory|core)$/,
+  /^huawei\.com\/Ascend[\w-]+-memory$/,
+];
+
+/** The scheduler's own `Insufficient` proves that it counts the resource like any other. */
+function extenderDoubt(pod: Pod, resource: string): Doubt | undefined {
+  if (!DEVICE_SHARES.some((form) => form.test(resource))) return undefined;
+  const said = parseFailedScheduling(conditionOf(pod.status, 'PodScheduled')?.message ?? '');
+  if (said?.reasons.some((reason) => reason.resource === resource)) return undefined;
+  return { filter, why: t('{0} is judged by a scheduler extension, device by device.', resource) };
+}
+
+export const nodeResourcesFit: Filter = (pod, { cluster, nominated }) => {
+  const wanted = [['pods', 1] as const, ...specRequests(pod.spec)]
+    .filter(([, requested]) => requested > 0)
+    .map(([resource, requested]) => ({ resource, requested, doubt: extenderDoubt(pod, resource) }));
+  const unseenPods = unseenPodsDoubt(filter, cluster);
+
+  return (node, { blockers, doubts }) => {
+    const { name } = node.metadata;
+    const promised = nominated.get(name);
+    const usage = promised ? addAmounts(new Map(cluster.usage(name)), totalRequests(promised)) : cluster.usage(name);
+    for (const { resource, requested, doubt } of wanted) {
+      if (doubt) {
+        doubts.push(doubt);
+        continue;
+      }
+      const used =
+        resource === 'pods' ? cluster.residents(name).length + (promised?.length ?? 0) : (usage.get(resource) ?? 0);
+      const allocatable = allocatableOf(node, resource);
+      if (requested <= allocatable - used) continue;
+      blockers.push({ filter, resource, requested, used, allocatable, ...(promised && { nominated: promised }) });
+    }
+    if (unseenPods) doubts.push(unseenPods);
+  };
+};
