@@ -1,0 +1,77 @@
+import path from 'node:path';
+import type { Page } from 'playwright-core';
+import { waitFor } from '../lab/client';
+
+const THEMES = {
+  light: { media: { colorScheme: 'light', forcedColors: 'none' }, workbench: 'vs' },
+  dark: { media: { colorScheme: 'dark', forcedColors: 'none' }, workbench: 'vs-dark' },
+  'high-contrast': { media: { colorScheme: 'dark', forcedColors: 'active' }, workbench: 'hc-black' },
+} as const;
+
+const literal = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+const appears = (locator, timeout) =>
+  locator.waitFor({ timeout }).then(
+    () => true,
+    (error) => (error.name === 'TimeoutError' ? false : Promise.reject(error)),
+  );
+
+/** The steps a person takes in the workbench. */
+export function drive(page: Page, folder: string) {
+  const rows = (hasText) => page.locator('.quick-input-list .label-name', { hasText }).filter({ visible: true });
+
+  /** A palette opened before the extensions are registered never refreshes, so it is opened again until it matches. */
+  async function chooseInPalette(text: string, label: RegExp) {
+    await waitFor(`"${text}" in the palette`, async () => {
+      const input = page.locator('.quick-input-widget input');
+      await page.keyboard.press('F1');
+      if (!(await appears(input, 3000))) return false;
+      await input.fill(text);
+      return (await appears(rows(label).first(), 3000)) || page.keyboard.press('Escape');
+    });
+    await rows(label).first().click();
+  }
+
+  return {
+    /** Runs a command by its title, with or without its category. */
+    runCommand: (title: string) => chooseInPalette(`>${title}`, new RegExp(`(^|: )${literal(title)}$`)),
+
+    /** Clicks the first row of the open quick pick whose label contains the text or matches the pattern. */
+    pick: (label: string | RegExp) => rows(label).first().click(),
+
+    /** A relative path starts at the open folder. */
+    async openFile(file: string) {
+      const name = path.basename(file);
+      await chooseInPalette(path.resolve(folder, file), new RegExp(`^${literal(name)}$`));
+      const editor = `.editor-group-container.active .monaco-editor[data-uri$="/${encodeURIComponent(name)}"]`;
+      await page.locator(`${editor} .view-line`).first().waitFor();
+    },
+
+    /** Shows the view container, and leaves it open if it already is. */
+    async openSidebar(title = 'GPU Doctor') {
+      const icon = page.locator(`.action-label[aria-label^="${title}"]`);
+      const tab = page.locator('.activitybar [role="tab"]', { has: icon });
+      if ((await tab.getAttribute('aria-expanded')) !== 'true') await tab.click();
+      await page.locator('.part.sidebar .title-label', { hasText: title }).waitFor();
+    },
+
+    /** The first row in the sidebar whose accessible name contains the text or matches the pattern. */
+    treeItem: (name: string | RegExp) => page.locator('.part.sidebar').getByRole('treeitem', { name }).first(),
+
+    /** The content of the visible webview. It stays valid when the page is replaced. */
+    webview: (nth = 0) =>
+      page.locator('iframe.webview.ready:visible').nth(nth).contentFrame().frameLocator('#active-frame'),
+
+    /** Resolves once the workbench and the visible webviews have the theme. */
+    async setTheme(theme: keyof typeof THEMES) {
+      await page.emulateMedia(THEMES[theme].media);
+      await page.locator(`.monaco-workbench.${THEMES[theme].workbench}`).waitFor();
+      for (const frame of await page.locator('iframe.webview.ready:visible').all()) {
+        const body = frame.contentFrame().frameLocator('#active-frame').locator(`body.vscode-${theme}`);
+        await body.waitFor({ state: 'attached' });
+      }
+    },
+
+    screenshot: (file: string) => page.screenshot({ path: file }),
+  };
+}

@@ -1,0 +1,43 @@
+import path from 'node:path';
+import { inRoot } from '../../scripts/lib/project.mjs';
+import { sharedLab } from '../lab';
+import { outputOf, tempFolder } from '../lab/processes';
+import { shared } from '../lab/shared';
+import { startCodeServer } from './code-server';
+import { drive } from './driver';
+
+export interface WorkbenchOptions {
+  /** Without one, KUBECONFIG names a file that does not exist. */
+  kubeconfig?: string;
+  /** The folder to open; by default a new empty one. */
+  folder?: string;
+  settings?: object;
+  /** The VSIX to install; by default one packaged from this checkout. */
+  vsix?: string;
+}
+
+let packaged: Promise<string> | undefined;
+
+async function packageExtension() {
+  const vsix = path.join(tempFolder('vsix'), 'extension.vsix');
+  await outputOf(process.execPath, [inRoot('scripts/package.mjs'), '--out', vsix]);
+  return vsix;
+}
+
+/** Installs the packaged extension in a real workbench and opens that in a browser. */
+export async function startWorkbench({ kubeconfig, settings, ...options }: WorkbenchOptions = {}) {
+  const folder = path.resolve(options.folder ?? tempFolder('workspace'));
+  const vsix = options.vsix ?? (await (packaged ??= packageExtension()));
+  const { page, base, stop } = await startCodeServer({ kubeconfig, settings, vsix });
+  try {
+    await page.goto(`${base}/?${new URLSearchParams({ folder })}`);
+    await page.locator('.monaco-workbench .part.statusbar').waitFor();
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  return { page, folder, ...drive(page, folder), stop };
+}
+
+/** One workbench for the whole mocha run. Its kubeconfig is that of `sharedLab()`. */
+export const sharedWorkbench = shared(async () => startWorkbench({ kubeconfig: (await sharedLab()).kubeconfig }));
