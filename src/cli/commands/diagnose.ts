@@ -5,7 +5,9 @@ import type { Ref } from '../../core/cluster/ref';
 import type { Source } from '../../core/cluster/source';
 import { UserError } from '../../core/cluster/user-error';
 import { diagnose, diagnoseAll } from '../../core/diagnosis/diagnose';
+import { resourceWord } from '../../core/report/command';
 import type { Outcome } from '../../core/report/render/outcome';
+import { shellWord } from '../../core/report/shell';
 import { exitStatus } from '../exit-status';
 import type { SharedOptions } from '../options';
 import { printOutcome } from '../output';
@@ -25,11 +27,16 @@ function namespaceOf(source: Source, { namespace, allNamespaces }: SharedOptions
 }
 
 /** The command that gives the full report on a subject from the same source. */
-function commandFor({ kind, name, namespace }: Ref, { kubeconfig, context, from, demo }: SharedOptions): string {
-  const flags = Object.entries({ '-n': namespace, '--kubeconfig': kubeconfig, '--context': context, '--from': from });
+function fullReportCommand(subject: Ref, { kubeconfig, context, from, demo }: SharedOptions): string {
+  const flags = Object.entries({
+    '-n': subject.namespace,
+    '--kubeconfig': kubeconfig,
+    '--context': context,
+    '--from': from,
+  });
   const words = flags.flatMap(([flag, value]) => (value ? [flag, value] : []));
-  return ['gpu-doctor', 'diagnose', `${kind.toLowerCase()}/${name}`, ...words, ...(demo ? ['--demo'] : [])]
-    .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`))
+  return ['gpu-doctor', 'diagnose', resourceWord(subject), ...words, ...(demo ? ['--demo'] : [])]
+    .map(shellWord)
     .join(' ');
 }
 
@@ -54,7 +61,7 @@ async function survey(source: Source, options: SharedOptions): Promise<Outcome> 
   const closing = first
     ? {
         text: t('For the evidence, the nodes and the other fixes, name one subject:'),
-        command: commandFor(first.subject, options),
+        command: fullReportCommand(first.subject, options),
       }
     : { text: allClear(source, namespace) };
   return {

@@ -30,7 +30,8 @@ const flush = (indent: string): Margin => ({ first: indent, rest: indent });
 
 function paint(text: string, tone: Tone | undefined, { colour }: TextStyle): string {
   const rendition = colour && tone && RENDITIONS[tone];
-  return rendition && text ? `\x1b[${rendition}m${text}\x1b[0m` : text;
+  const ink = text.trimEnd();
+  return rendition && ink ? `\x1b[${rendition}m${ink}\x1b[0m${text.slice(ink.length)}` : text;
 }
 
 function wrap(spans: Span[], margin: Margin, style: TextStyle): string[] {
@@ -43,7 +44,7 @@ function wrap(spans: Span[], margin: Margin, style: TextStyle): string[] {
     for (const word of visibleLine(text).split(/(?<= )/)) {
       const { length } = word.trimEnd();
       if (length > 0 && column > margin.rest.length && column + length > (style.width ?? Infinity)) {
-        lines.push((current + paint(run.trimEnd(), tone, style)).trimEnd());
+        lines.push((current + paint(run, tone, style)).trimEnd());
         [current, run, column] = [margin.rest, '', margin.rest.length];
       }
       run += word;

@@ -2,9 +2,10 @@ import { t } from '@vscode/l10n';
 import type { Verdict } from '../../../scheduling/blocker';
 import { filterLabel } from '../../../scheduling/describe';
 import type { Report } from '../../report';
+import { someOf } from '../../words';
 import { bullets, dotted, line, section, toned, type Block, type Tone } from '../document';
 import { groupNodes, nodeTally, occupancy, reasonsOf, type NodeGroup, type Reason } from '../view/node-groups';
-import { nameList, verdictLabel } from '../view/words';
+import { verdictLabel } from '../view/words';
 
 const MOST_GROUPS = 8;
 const VERDICT_TONES: Record<Verdict, Tone> = { fits: 'good', blocked: 'error', unknown: 'warning' };
@@ -19,7 +20,7 @@ function groupItem({ nodes, uniform }: NodeGroup): Block[] {
   const names = nodes.map(({ name }) => name);
   const verdict = toned(VERDICT_TONES[first.verdict], verdictLabel(first.verdict));
   return [
-    line(...dotted(toned('strong', nameList(names, 2)), verdict, occupancy(first), first.gpus?.model)),
+    line(...dotted(toned('strong', someOf(names)), verdict, occupancy(first), first.gpus?.model)),
     ...(uniform ? [] : [line(toned('faint', t('The details differ. On {0}:', first.name)))]),
     ...reasonsOf(first).map(reasonLine),
   ];

@@ -1,14 +1,14 @@
 import { t } from '@vscode/l10n';
 import { formatRef } from '../../../cluster/ref';
 import type { Report } from '../../report';
+import { someOf } from '../../words';
 import { dotted, group, line, toned, type Block } from '../document';
 import type { Group } from '../view/group-by';
-import { nameList } from '../view/words';
 
 export function subjectBlock([{ subject, owner }, ...others]: Group<Report>): Block {
   const workload = owner && toned('faint', `${owner.kind} ${owner.name}`);
   const title: Block = { type: 'title', spans: dotted(toned('strong', formatRef(subject)), workload) };
   if (others.length === 0) return title;
   const names = others.map((report) => report.subject.name);
-  return group([title, line(toned('faint', t('The same holds for {0}.', nameList(names, 2))))]);
+  return group([title, line(toned('faint', t('The same holds for {0}.', someOf(names))))]);
 }

@@ -36,9 +36,3 @@ export function leadingFinding(report: Report): Finding | undefined {
 export function headline(report: Report): string {
   return leadingFinding(report)?.title ?? report.summary ?? t('No problem was found.');
 }
-
-/** The first few names, and how many were left out. */
-export function nameList(names: readonly string[], limit: number): string {
-  if (names.length <= limit + 1) return names.join(', ');
-  return t('{0} and {1} more', names.slice(0, limit).join(', '), names.length - limit);
-}

@@ -1,0 +1,171 @@
+import assert from 'node:assert/strict';
+import axe from 'axe-core';
+import { busyNodes, COMMAND, healthyReport, pendingReport, reportFullOf, SCRIPT } from '../unit/render/reports';
+import { startPageHost, THEMES } from './report-page-host';
+
+describe('the report page', function () {
+  this.timeout(60_000);
+  let host, view;
+  const { subject } = pendingReport();
+
+  async function open(report, options?) {
+    view = await host.open(options);
+    if (report) await view.show(report);
+    return view.page;
+  }
+
+  async function unfoldAll(page) {
+    const closed = page.locator('details:not([open]) > summary');
+    while (await closed.count()) await closed.first().dispatchEvent('click');
+  }
+
+  const focused = (page) => page.evaluate('document.activeElement.ariaLabel ?? document.activeElement.textContent');
+
+  before(async () => (host = await startPageHost()));
+  after(() => host?.stop());
+  afterEach(async () => {
+    await view.page.close();
+    assert.deepEqual(view.faults, []);
+  });
+
+  it('shows the cause and the first fix without scrolling, however long the command', async () => {
+    const report = pendingReport();
+    report.findings[0].fixes[0].command = COMMAND.repeat(20);
+    const page = await open(report);
+    assert.equal(await page.textContent('h1'), report.findings[0].title);
+    const { y, height } = await page.locator('.fix').first().boundingBox();
+    assert.ok(y + height < 600, `The first fix ends at ${y + height}.`);
+    assert.match(await page.locator('.fix').first().innerText(), /Medium risk\s+Checked on the scheduler model/);
+    assert.equal(await page.locator('.fix details[open]').count(), 1);
+  });
+
+  it('has every section in order, with the stuck stage and every blocker in words', async () => {
+    const page = await open(pendingReport());
+    assert.deepEqual(await page.locator('section').evaluateAll((all) => all.map(({ id }) => id)), [
+      'fixes',
+      'evidence',
+      'findings',
+      'stages',
+      'nodes',
+      'scheduler',
+      'unseen',
+    ]);
+    assert.match(await page.innerText('[aria-current=step]'), /Scheduled\s+Stuck here/);
+    assert.deepEqual(await page.locator('thead .filter').evaluateAll((all) => all.map(({ title }) => title)), [
+      'TaintToleration',
+      'NodeResourcesFit',
+      'VolumeBinding',
+    ]);
+    assert.deepEqual(
+      await page.locator('tbody:first-of-type .filter > *').evaluateAll((all) => all.map(({ title }) => title)),
+      ['Blocked', 'Passed', 'Passed'],
+    );
+    assert.equal(await page.locator('.bar > .used').count(), 3);
+    assert.match(
+      await page.innerText('#nodes'),
+      /has the taint[^]*volumes were not seen[^]*has none\s+1 more node like it/,
+    );
+    assert.match(
+      await page.innerText('#scheduler'),
+      /may be old[^]*Latest[^]*Too few GPUs are free[^]*no nodes available/,
+    );
+  });
+
+  it('works from the keyboard', async () => {
+    const page = await open(pendingReport());
+    const labels = [
+      'Deployment trainer',
+      'Open YAML',
+      'Refresh',
+      'Copy the command: Tolerate',
+      'Prepare another',
+      'Copy the script',
+      'gpu-a',
+    ];
+    for (const label of labels) {
+      for (let presses = 0; !(await focused(page)).startsWith(label); presses++) {
+        assert.ok(presses < 8, `Tab does not reach ${label}.`);
+        await page.keyboard.press('Tab');
+      }
+      await page.keyboard.press('Enter');
+    }
+    assert.deepEqual(await view.sent(), [
+      { type: 'ready' },
+      { type: 'diagnose', subject: pendingReport().owner },
+      { type: 'openYaml', subject },
+      { type: 'refresh' },
+      { type: 'copy', text: COMMAND },
+      { type: 'copy', text: SCRIPT },
+      { type: 'diagnose', subject: { kind: 'Node', name: 'gpu-a' } },
+    ]);
+  });
+
+  it('keeps markup from the cluster as text', async () => {
+    const text = '<img src=x onerror="alert(1)"><a href="command:x">y</a>';
+    const page = await open(reportFullOf(text));
+    await unfoldAll(page);
+    assert.equal(await page.textContent('h1'), text);
+    assert.equal(await page.locator('#root :is(img, a)').count(), 0);
+  });
+
+  it('keeps focus, scroll and folds through an update, and restores them after a reload', async () => {
+    const page = await open(pendingReport());
+    await page.getByText('Prepare another node').click();
+    await page.getByRole('button', { name: 'gpu-a' }).focus();
+    await page.evaluate('scrollTo(0, 400)');
+    await page.waitForFunction(() => JSON.parse(sessionStorage.state).scroll === 400);
+    const place = async () => [await page.evaluate('scrollY'), await page.locator('.fix details[open]').count()];
+
+    await view.post({ type: 'loading', subject });
+    await view.show(pendingReport('trainer-1', { nodes: pendingReport().nodes.reverse() }));
+    assert.equal(await focused(page), 'gpu-a');
+    assert.deepEqual(await place(), [400, 2]);
+
+    await page.reload();
+    await view.post({ type: 'loading', subject });
+    await view.show(pendingReport());
+    assert.deepEqual(await place(), [400, 2]);
+
+    await view.show(pendingReport('another'));
+    assert.deepEqual(await place(), [0, 1]);
+  });
+
+  it('groups 5,000 nodes and finds any one of them', async () => {
+    const page = await open(pendingReport('p', { nodes: busyNodes(5000) }));
+    assert.deepEqual(await page.locator('.badge').allTextContents(), ['+2499', '+2499']);
+    await page.getByText('2499 more nodes like it').first().click();
+    await page.getByRole('button', { name: 'Show more' }).click();
+    assert.equal(await page.locator('.members > li').count(), 70);
+    await page.getByRole('searchbox').fill('BUSY-4321');
+    assert.match(await page.innerText('tbody'), /held by ml\/job-4321\./);
+  });
+
+  it('goes from loading to an error to a calm summary, and says when that is out of date', async () => {
+    const page = await open(undefined);
+    await view.post({ type: 'loading', subject });
+    assert.equal(await page.textContent('h1'), 'Diagnosing Pod ml/trainer-1…');
+    await view.post({ type: 'error', subject, message: 'The server does not answer.' });
+    assert.match(await page.getByRole('alert').innerText(), /The server does not answer\./);
+    await view.show(healthyReport(), { stale: 'The connection was lost.', l10n: { Stages: 'Etappen' } });
+    assert.equal(await page.textContent('h1'), 'server is running on gpu-a.');
+    assert.deepEqual(await page.locator('h2').allTextContents(), ['Etappen']);
+    assert.equal(await page.locator('.codicon.error').count(), 0);
+    assert.equal(await page.textContent('.notice'), 'The connection was lost.');
+    await view.post({ type: 'error', subject: healthyReport().subject, message: 'The pod is gone.' });
+    assert.match(await page.textContent('.notice'), /could not be updated\. The pod is gone\./);
+  });
+
+  for (const options of [...THEMES.map((theme) => ({ theme, width: 900 })), { theme: 'vscode-dark', width: 300 }]) {
+    it(`passes axe and fits ${options.width} pixels in ${options.theme}`, async () => {
+      const page = await open(pendingReport(), options);
+      await unfoldAll(page);
+      await page.evaluate(axe.source);
+      const { violations } = await page.evaluate('axe.run({ preload: false })');
+      assert.deepEqual(
+        violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
+        [],
+      );
+      assert.ok((await page.evaluate('document.documentElement.scrollWidth')) <= options.width);
+    });
+  }
+});
