@@ -6,7 +6,9 @@ export type Pause = () => Promise<void>;
 const SLICE_MS = 15;
 /** After a run, the job rests this many times as long, so a busy cluster cannot keep a core busy. */
 const REST_FACTOR = 3;
-const LONGEST_REST_MS = 5000;
+/** A run may call the API server, and a large cluster changes all the time. */
+const SHORTEST_REST_MS = 1500;
+const LONGEST_REST_MS = 10_000;
 
 /** Runs a job again and again, one run at a time. Requests made during a run add up to one more run. */
 export class Refresher {
@@ -44,7 +46,8 @@ export class Refresher {
       await this.job(pauser(signal)).catch((error: unknown) => {
         if (!signal.aborted) this.onError(error);
       });
-      await setTimeout(Math.min((performance.now() - start) * REST_FACTOR, LONGEST_REST_MS));
+      const rest = (performance.now() - start) * REST_FACTOR;
+      await setTimeout(Math.min(Math.max(rest, SHORTEST_REST_MS), LONGEST_REST_MS));
       if (signal.aborted) return;
     } while (served !== this.requests);
     this.running = undefined;

@@ -1,14 +1,16 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Pod } from '../../core/cluster/objects/pod';
+import { allStatuses } from '../../core/cluster/pod-state';
 import type { LogRequest } from '../../core/cluster/source';
 import { facts } from '../../core/overview/row';
 
 type Run = Pick<LogRequest, 'container' | 'previous'>;
 
 /** Which container's log, and of which run. Asks only when there is a choice. */
-export async function chooseRun({ spec, status }: Pod): Promise<Run | undefined> {
-  const statuses = [...(status.containerStatuses ?? []), ...(status.initContainerStatuses ?? [])];
+export async function chooseRun(pod: Pod): Promise<Run | undefined> {
+  const { spec } = pod;
+  const statuses = allStatuses(pod);
   const items = [...spec.containers, ...(spec.initContainers ?? [])].flatMap(({ name }, index) => {
     const role = index >= spec.containers.length && t('Init container');
     const restarted = statuses.some((entry) => entry.name === name && (entry.restartCount ?? 0) > 0);

@@ -105,6 +105,7 @@ export class ReportPanel {
         await vscode.env.clipboard.writeText(message.text);
         break;
       case 'refresh':
+        this.post({ type: 'loading', subject: this.subject });
         this.refresher.restart();
         break;
       case 'diagnose':
