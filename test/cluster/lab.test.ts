@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import { sharedLab } from '../lab';
+import { createBrokenCluster } from '../lab/broken-cluster';
 import { labClient } from '../lab/client';
 import { node, pod, workload } from '../support/objects';
 
@@ -49,6 +50,15 @@ describe('the lab', () => {
     lab.kubelet.setLog('default', 'train', 'main', 'before\n', { previous: true });
     assert.equal(await lab.kubectl(['logs', 'train', '--tail=1']), 'two\n');
     assert.equal(await lab.kubectl(['logs', 'train', '--previous']), 'before\n');
+  });
+
+  it('holds a broken cluster in which the real scheduler refuses four pods', async () => {
+    await createBrokenCluster(lab);
+    const pending = (await list('pods')).filter(({ spec }) => !spec.nodeName);
+    assert.deepEqual(
+      pending.map(({ metadata }) => metadata.name.split('-')[0]),
+      ['embedder', 'finetune', 'notebook', 'pretrain'],
+    );
   });
 
   it('gives an extra user no rights', async () => {
