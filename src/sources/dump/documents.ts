@@ -10,11 +10,6 @@ export interface SavedBatch extends Batch {
   continues?: boolean;
 }
 
-export function decode(bytes: Buffer): string {
-  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8';
-  return new TextDecoder(encoding).decode(bytes);
-}
-
 async function parseDocuments(content: string): Promise<unknown[]> {
   if (/^\s*[{[]\s*["{]/.test(content)) {
     try {

@@ -1,0 +1,172 @@
+import { t } from '@vscode/l10n';
+import { setMaxListeners } from 'node:events';
+import http, { type IncomingMessage } from 'node:http';
+import https from 'node:https';
+import { pipeline } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createGunzip } from 'node:zlib';
+import { UserError } from '../../core/cluster/user-error';
+import { errorCode } from '../error-code';
+import { ApiError, connectionError, timedOut } from './errors';
+import type { Target } from './kubeconfig';
+import type { Grant, Login } from './login';
+import { isLoopback } from './proxy';
+import { Turns } from './turns';
+
+const SILENCE_MS = 20_000;
+const MAX_RETRIES = 5;
+const MAX_RETRY_AFTER_SECONDS = 10;
+const MAX_PARALLEL = 12;
+const MAX_ANSWER_BYTES = 256 * 1024 * 1024;
+
+export interface ApiRequest {
+  /** From the API's root, such as `/api/v1/nodes`. */
+  path: string;
+  query?: Record<string, string | number | boolean | undefined>;
+  method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  /** Sent as JSON. */
+  body?: unknown;
+  contentType?: string;
+  /** How long the server may stay silent. */
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+type Body = AsyncIterable<Buffer>;
+
+async function collect(body: Body, server: string): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body) {
+    size += chunk.length;
+    if (size > MAX_ANSWER_BYTES) throw new UserError(t('{0} sent an answer that is too large to read.', server));
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+export function parseJson(content: Buffer | string): unknown {
+  try {
+    return JSON.parse(content.toString());
+  } catch {
+    return undefined;
+  }
+}
+
+/** Makes requests to one API server. Every failure is a `UserError`, and an `ApiError` if the server answered. */
+export class Api {
+  readonly server: string;
+
+  private readonly turns = new Turns(MAX_PARALLEL);
+  private readonly compress: boolean;
+
+  constructor(
+    target: Target,
+    private readonly login: Login,
+    /** Ends every request. */
+    readonly closed: AbortSignal,
+    private readonly timeoutMs = SILENCE_MS,
+  ) {
+    this.server = target.server;
+    this.compress = !isLoopback(new URL(target.server)) && target.cluster['disable-compression'] !== true;
+    setMaxListeners(0, closed);
+  }
+
+  async json(request: ApiRequest): Promise<unknown> {
+    const answer = parseJson(await this.bytes(request));
+    if (answer === undefined) throw new ApiError(this.server, 200);
+    return answer;
+  }
+
+  bytes(request: ApiRequest): Promise<Buffer> {
+    return this.read(request, (body) => collect(body, this.server));
+  }
+
+  /** Waits for its turn, so that a diagnosis of many pods is gentle on the server. */
+  read<T>(request: ApiRequest, consume: (body: Body) => Promise<T>): Promise<T> {
+    return this.turns.take(async () => consume(await this.open(request)));
+  }
+
+  /** Resolves when a successful answer begins. A write is repeated only after a 401: nothing has happened by then. */
+  async open(request: ApiRequest): Promise<Body> {
+    const isRead = (request.method ?? 'GET') === 'GET';
+    for (let retries = 0; ; retries++) {
+      const grant = await this.login.current();
+      const mayRetry = retries < MAX_RETRIES;
+      const answer = await this.send(request, grant, isRead && mayRetry);
+      if (!answer) continue;
+      const { statusCode: status = 0, headers } = answer.response;
+      if (status !== 401) grant.accepted = true;
+      if (status >= 200 && status < 300) return answer.body;
+
+      const error = new ApiError(this.server, status, parseJson(await collect(answer.body, this.server)));
+      if (status === 401 && retries === 0 && this.login.renew(grant)) continue;
+      const seconds = Number(headers['retry-after'] ?? (status === 429 ? 1 : NaN));
+      if (!isRead || !mayRetry || !(status === 429 || status >= 500) || Number.isNaN(seconds)) throw error;
+      const wait = Math.min(seconds, MAX_RETRY_AFTER_SECONDS) * 1000;
+      // When the wait is cancelled, the next attempt says so.
+      await sleep(wait, undefined, { signal: this.closed }).catch(() => undefined);
+    }
+  }
+
+  /** Gives nothing when the server had closed the idle connection and the request may be sent again. */
+  private async send(
+    { path, query = {}, method = 'GET', body, contentType, timeoutMs = this.timeoutMs, signal }: ApiRequest,
+    grant: Grant,
+    mayResend: boolean,
+  ): Promise<{ response: IncomingMessage; body: Body } | undefined> {
+    const { server } = this;
+    const url = new URL(server + path);
+    for (const [key, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(key, String(value));
+    const headers = {
+      Accept: 'application/json, */*',
+      'User-Agent': 'kube-gpu-doctor',
+      ...(this.compress && { 'Accept-Encoding': 'gzip' }),
+      ...(body !== undefined && { 'Content-Type': contentType ?? 'application/json' }),
+      ...grant.headers,
+    };
+
+    const stop = new AbortController();
+    const timer = setTimeout(() => stop.abort(timedOut(server, timeoutMs)), timeoutMs);
+    const cancel = (): void => stop.abort(new UserError(t('The request to {0} was cancelled.', server)));
+    const signals = signal ? [this.closed, signal] : [this.closed];
+    for (const each of signals) each.addEventListener('abort', cancel);
+    if (signals.some(({ aborted }) => aborted)) cancel();
+    const failure = (error: unknown): UserError => connectionError(server, stop.signal.reason ?? error);
+    const finish = (): void => {
+      clearTimeout(timer);
+      for (const each of signals) each.removeEventListener('abort', cancel);
+    };
+
+    async function* chunks(response: IncomingMessage): Body {
+      const zipped = response.headers['content-encoding'] === 'gzip';
+      try {
+        for await (const chunk of zipped ? pipeline(response, createGunzip(), () => undefined) : response) {
+          timer.refresh();
+          yield chunk as Buffer;
+        }
+      } catch (error) {
+        throw failure(error);
+      } finally {
+        finish();
+      }
+    }
+
+    let outgoing: http.ClientRequest | undefined;
+    try {
+      const response = await new Promise<IncomingMessage>((resolve, reject) => {
+        stop.signal.throwIfAborted();
+        const options = { ...grant.options, method, headers, signal: stop.signal };
+        outgoing = (url.protocol === 'https:' ? https : http).request(url, options, resolve).on('error', reject);
+        outgoing.end(body === undefined ? undefined : JSON.stringify(body));
+        // A request that still waits for a proxy's tunnel does not report being aborted.
+        stop.signal.addEventListener('abort', () => reject(failure(undefined)));
+      });
+      return { response, body: chunks(response) };
+    } catch (error) {
+      finish();
+      if (mayResend && outgoing?.reusedSocket && errorCode(error) === 'ECONNRESET') return undefined;
+      throw failure(error);
+    }
+  }
+}

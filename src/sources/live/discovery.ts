@@ -1,0 +1,57 @@
+import { groupOf } from '../../core/cluster/kinds';
+import type { Ref } from '../../core/cluster/ref';
+import { flag, list, object, or, text } from '../../core/cluster/shape';
+import { isMeant, KNOWN_RESOURCES, type Resource } from '../resource';
+import type { Api } from './api';
+import { versionPath } from './paths';
+import { Recent } from './recent';
+
+const KEEP_MS = 30_000;
+
+const groupVersion = object({}, { groupVersion: text });
+const groupList = object({
+  groups: list(object({ preferredVersion: groupVersion }, { versions: or(list(groupVersion), []) })),
+});
+const resourceList = object({
+  resources: list(object({}, { name: text, kind: text, namespaced: flag, shortNames: or(list(text), []) })),
+});
+
+/** Finds the resources that a reference can mean, asking the server only about kinds that are not ours. */
+export class Discovery {
+  private readonly recent = new Recent<unknown>(KEEP_MS);
+
+  constructor(private readonly api: Api) {}
+
+  /** Best first. It throws where nothing matches but a part of the API did not answer. */
+  async resourcesFor(ref: Pick<Ref, 'kind' | 'apiVersion'>): Promise<Resource[]> {
+    const known = KNOWN_RESOURCES.filter((resource) => isMeant(resource, ref));
+    if (known.length > 0) return known;
+    const answers = await Promise.allSettled((await this.apiVersionsFor(ref)).map((each) => this.resourcesOf(each)));
+    const served = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
+    const meant = served.filter((resource) => isMeant(resource, ref));
+    const failed = answers.find((answer) => answer.status === 'rejected');
+    if (meant.length === 0 && failed) throw failed.reason;
+    return meant;
+  }
+
+  private async apiVersionsFor({ apiVersion }: Pick<Ref, 'apiVersion'>): Promise<string[]> {
+    const groups = groupList(await this.read('/apis'))?.groups ?? [];
+    const named = groups.flatMap(({ preferredVersion, versions }) => [preferredVersion ?? [], versions].flat());
+    const all = [...new Set(['v1', ...named.map((each) => each.groupVersion)])];
+    if (apiVersion === undefined) return all;
+    const ofGroup = all.filter((each) => groupOf(each) === groupOf(apiVersion));
+    return ofGroup.includes(apiVersion) ? [...new Set([apiVersion, ...ofGroup])] : ofGroup;
+  }
+
+  private async resourcesOf(apiVersion: string): Promise<Resource[]> {
+    const resources = resourceList(await this.read(versionPath(apiVersion)))?.resources ?? [];
+    const place = { group: groupOf(apiVersion), versions: apiVersion.split('/').slice(-1) };
+    return resources
+      .filter(({ name }) => !name.includes('/'))
+      .map(({ name, ...resource }) => ({ ...resource, ...place, plural: name }));
+  }
+
+  private read(path: string): Promise<unknown> {
+    return this.recent.get(path, () => this.api.json({ path }));
+  }
+}

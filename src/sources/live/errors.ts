@@ -1,0 +1,84 @@
+import { t } from '@vscode/l10n';
+import { isRecord, text } from '../../core/cluster/shape';
+import { UserError } from '../../core/cluster/user-error';
+import { errorCode } from '../error-code';
+
+const UNTRUSTED = /CERT|SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/;
+const MAX_QUOTE = 300;
+
+/** The server answered with a failure. The message is a whole sentence for the user. */
+export class ApiError extends UserError {
+  /** The server's own words. There are none when something else answered, such as a proxy. */
+  readonly detail?: string;
+
+  constructor(
+    server: string,
+    readonly status: number,
+    readonly body?: unknown,
+  ) {
+    const detail = isRecord(body) && body.kind === 'Status' ? oneLine(text(body.message) ?? '') : undefined;
+    super(describeStatus(server, status, detail));
+    this.detail = detail;
+  }
+}
+
+export function hasStatus(error: unknown, status: number): error is ApiError {
+  return error instanceof ApiError && error.status === status;
+}
+
+/** Whether the API server itself refused, for lack of a permission. */
+export function isForbidden(error: unknown): boolean {
+  return hasStatus(error, 403) && error.detail !== undefined;
+}
+
+export function oneLine(message: string): string {
+  const line = message.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  return line.length > MAX_QUOTE ? `${line.slice(0, MAX_QUOTE)}…` : line;
+}
+
+function describeStatus(server: string, status: number, detail?: string): string {
+  if (status === 401) return t('{0} did not accept your credentials. Log in to the cluster again, then retry.', server);
+  if (status === 429 && !detail) return t('{0} is too busy to answer. Try again in a moment.', server);
+  if (detail !== undefined) return t('{0} answered with status {1}: {2}', server, status, detail);
+  return t(
+    '{0} answered with status {1}, but not as a Kubernetes API server does. Check the address and any proxy.',
+    server,
+    status,
+  );
+}
+
+export function timedOut(server: string, milliseconds: number): UserError {
+  const seconds = Math.max(2, Math.round(milliseconds / 1000));
+  return new UserError(
+    t('{0} did not answer for {1} seconds. Check your network or VPN, and that the cluster is up.', server, seconds),
+  );
+}
+
+/** Words a failure of the connection. Only its code is passed on, as a message can quote an address with a password. */
+export function connectionError(server: string, error: unknown): UserError {
+  if (error instanceof UserError) return error;
+  const code = errorCode(error) ?? 'ECONNRESET';
+  return new UserError(describeCode(server, code));
+}
+
+function describeCode(server: string, code: string): string {
+  if (code === 'ECONNREFUSED') {
+    return t('{0} refused the connection. Check that the cluster is up and that the context is the right one.', server);
+  }
+  if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') {
+    return t('The host of {0} was not found. Check your network or VPN, and that the cluster still exists.', server);
+  }
+  if (/^ERR_(OSSL|SSL_.*ALERT)/.test(code)) {
+    return t('{0} could not use your client certificate ({1}). Get a fresh kubeconfig for the cluster.', server, code);
+  }
+  if (UNTRUSTED.test(code)) {
+    return t('The certificate of {0} is not trusted ({1}). Get a fresh kubeconfig for the cluster.', server, code);
+  }
+  return t('The connection to {0} failed ({1}). Check your network or VPN, and that the cluster is up.', server, code);
+}
+
+/** The sentence for a failed request. Any other error is a fault of ours, and is thrown on. */
+export function reasonOf(error: unknown): string {
+  if (error instanceof UserError) return error.message;
+  throw error;
+}

@@ -1,0 +1,59 @@
+import { t } from '@vscode/l10n';
+import path from 'node:path';
+import type { Source } from '../../core/cluster/source';
+import { UserError } from '../../core/cluster/user-error';
+import { Api } from './api';
+import { findTarget } from './kubeconfig';
+import type { Progress } from './model';
+import { isPathSafe } from './paths';
+import { ServerSource, type LiveSource } from './source';
+
+export type { Health } from './mirror';
+export type { LiveSource, Progress };
+
+export interface ConnectOptions {
+  kubeconfig?: string;
+  context?: string;
+  /** In place of the context's. Its pods are loaded where those of the whole cluster are forbidden. */
+  namespace?: string;
+  /** Keep the model current until `close`. */
+  watch: boolean;
+  /** Cancels connecting, which then fails with the signal's reason. It has no effect afterwards. */
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+  /** How long the server may stay silent on a request. */
+  timeoutMs?: number;
+}
+
+/** Logs in and resolves once the nodes and pods are loaded. */
+export async function connect(options: ConnectOptions): Promise<LiveSource> {
+  const { kubeconfig, signal } = options;
+  const target = await findTarget(options);
+  const namespace = [options.namespace, target.namespace].find(Boolean) ?? 'default';
+  if (!isPathSafe(namespace)) throw new UserError(t('"{0}" is not the name of a namespace. Correct it.', namespace));
+  // The client library takes long to load, and only this module needs it.
+  const { Login } = await import('./login');
+  signal?.throwIfAborted();
+
+  const lifetime = new AbortController();
+  const api = new Api(target, new Login(target, lifetime.signal), lifetime.signal, options.timeoutMs);
+  const origin = { context: target.name, ...(kubeconfig && { kubeconfig: path.resolve(kubeconfig) }) };
+  const source = new ServerSource({ type: 'live', ...origin }, namespace, api, lifetime);
+  const close = (): void => source.close();
+  signal?.addEventListener('abort', close);
+  try {
+    await source.start(options.watch, options.onProgress);
+    signal?.throwIfAborted();
+    return source;
+  } catch (error) {
+    close();
+    signal?.throwIfAborted();
+    throw error;
+  } finally {
+    signal?.removeEventListener('abort', close);
+  }
+}
+
+export function isLive(source: Source): source is LiveSource {
+  return source.origin.type === 'live' && 'onDidChange' in source;
+}

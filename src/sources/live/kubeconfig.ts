@@ -1,0 +1,143 @@
+import { t } from '@vscode/l10n';
+import { readFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { isRecord, scalar, text } from '../../core/cluster/shape';
+import { UserError } from '../../core/cluster/user-error';
+import { decode } from '../decode';
+import { errorCode } from '../error-code';
+
+/** The settings under `cluster`, `user` or `context` of one named entry. */
+export type Entry = Record<string, unknown>;
+
+const SECTIONS = ['cluster', 'user', 'context'] as const;
+const PATH_FIELDS = ['certificate-authority', 'client-certificate', 'client-key', 'tokenFile'];
+const CONTEXTS_NAMED = 8;
+
+type Kubeconfig = Record<(typeof SECTIONS)[number], Map<string, Entry>> & { current?: string };
+
+export interface ContextInfo {
+  name: string;
+  namespace?: string;
+  /** Fit to show: it holds no user name or password. */
+  server?: string;
+}
+
+/** One context with its cluster and user. Every path in them is absolute. */
+export interface Target extends ContextInfo {
+  server: string;
+  cluster: Entry;
+  user: Entry;
+}
+
+function candidateFiles(explicit?: string): string[] {
+  const listed = explicit ? [explicit] : (process.env.KUBECONFIG ?? '').split(path.delimiter).filter(Boolean);
+  return listed.length > 0 ? listed.map((file) => path.resolve(file)) : [path.join(homedir(), '.kube', 'config')];
+}
+
+async function readDocument(file: string): Promise<Entry | undefined> {
+  let content: string;
+  try {
+    content = decode(await readFile(file));
+  } catch (error) {
+    const code = errorCode(error) ?? '';
+    if (code === 'ENOENT') return undefined;
+    throw new UserError(
+      t('The kubeconfig {0} could not be read ({1}). Check the path and its permissions.', file, code),
+    );
+  }
+  const { parseDocument } = await import('yaml');
+  const parsed = parseDocument(content, { uniqueKeys: false, merge: true });
+  // The parser's message quotes the file, which holds credentials, so only the line is passed on.
+  const line = parsed.errors[0]?.linePos?.[0].line;
+  if (line) throw new UserError(t('The kubeconfig {0} is not valid YAML at line {1}. Correct that line.', file, line));
+  try {
+    const document: unknown = parsed.toJS() ?? {};
+    if (isRecord(document) && (document.kind ?? 'Config') === 'Config') return document;
+  } catch {
+    // An alias without an anchor: the file is refused below.
+  }
+  throw new UserError(t('{0} is not a kubeconfig. Choose the file that kubectl uses.', file));
+}
+
+function withAbsolutePaths(entry: Entry, folder: string): Entry {
+  const result = { ...entry };
+  for (const field of PATH_FIELDS) {
+    const file = text(entry[field]);
+    if (file) result[field] = path.resolve(folder, file);
+  }
+  const { exec } = entry;
+  // A bare command name is looked up on PATH.
+  if (isRecord(exec) && typeof exec.command === 'string' && path.basename(exec.command) !== exec.command) {
+    result.exec = { ...exec, command: path.resolve(folder, exec.command) };
+  }
+  return result;
+}
+
+/** Merges as kubectl does: missing files are skipped, and the first file to set a name or the current context wins. */
+async function loadKubeconfig(explicit?: string): Promise<Kubeconfig> {
+  const merged: Kubeconfig = { cluster: new Map(), user: new Map(), context: new Map() };
+  const files = candidateFiles(explicit);
+  let found = false;
+  for (const file of files) {
+    const document = await readDocument(file);
+    if (!document) continue;
+    found = true;
+    const current = scalar(document['current-context']);
+    if (current) merged.current ??= current;
+    for (const section of SECTIONS) {
+      for (const item of [document[`${section}s`]].flat().filter(isRecord)) {
+        const [name, entry] = [scalar(item.name), item[section]];
+        if (!name || merged[section].has(name)) continue;
+        merged[section].set(name, withAbsolutePaths(isRecord(entry) ? entry : {}, path.dirname(file)));
+      }
+    }
+  }
+  if (merged.context.size > 0) return merged;
+  const places = files.join(', ');
+  throw new UserError(
+    found
+      ? t('The kubeconfig {0} has no contexts. Log in to your cluster with kubectl, or try a dump or the demo.', places)
+      : t('There is no kubeconfig at {0}. Set KUBECONFIG to your file, or try a dump or the demo.', places),
+  );
+}
+
+function serverOf(cluster: Entry | undefined): string | undefined {
+  const server = text(cluster?.server);
+  const address = server?.includes('://') ? server : `https://${server ?? ''}`;
+  if (!/^https?:/i.test(address) || !URL.canParse(address)) return undefined;
+  const { origin, pathname } = new URL(address);
+  return origin + pathname.replace(/\/+$/, '');
+}
+
+function describeContext(config: Kubeconfig, name: string, context: Entry): ContextInfo {
+  const namespace = scalar(context.namespace);
+  const server = serverOf(config.cluster.get(scalar(context.cluster) ?? ''));
+  return { name, ...(namespace && { namespace }), ...(server && { server }) };
+}
+
+/** Only reads files. With no context to offer, it throws a `UserError` that says where it looked. */
+export async function listContexts({ kubeconfig }: { kubeconfig?: string } = {}): Promise<{
+  contexts: ContextInfo[];
+  current?: string;
+}> {
+  const config = await loadKubeconfig(kubeconfig);
+  const contexts = [...config.context].map(([name, context]) => describeContext(config, name, context));
+  return { contexts, current: config.current };
+}
+
+export async function findTarget(options: { kubeconfig?: string; context?: string }): Promise<Target> {
+  const config = await loadKubeconfig(options.kubeconfig);
+  const name = [options.context, config.current].find(Boolean);
+  const names = [...config.context.keys()];
+  const choices = names.slice(0, CONTEXTS_NAMED).join(', ') + (names.length > CONTEXTS_NAMED ? ', …' : '');
+  if (!name) throw new UserError(t('The kubeconfig has no current context. Choose one of: {0}.', choices));
+  const context = config.context.get(name);
+  if (!context) throw new UserError(t('The kubeconfig has no context "{0}". Choose one of: {1}.', name, choices));
+  const { server, namespace } = describeContext(config, name, context);
+  const cluster = config.cluster.get(scalar(context.cluster) ?? '');
+  if (!server || !cluster) {
+    throw new UserError(t('Context "{0}" has no valid server address. Correct its cluster in the kubeconfig.', name));
+  }
+  return { name, namespace, server, cluster, user: config.user.get(scalar(context.user) ?? '') ?? {} };
+}

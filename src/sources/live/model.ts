@@ -1,0 +1,101 @@
+import { KINDS } from '../../core/cluster/kinds';
+import type { Metadata } from '../../core/cluster/objects/meta';
+import type { Node } from '../../core/cluster/objects/node';
+import { namespaceOf, type Pod } from '../../core/cluster/objects/pod';
+import { ClusterStore } from '../../core/cluster/store';
+import { failedList } from './access';
+import type { Api } from './api';
+import { isForbidden } from './errors';
+import { Mirror, type Collection, type Health } from './mirror';
+import { resourcePath } from './paths';
+
+/** How many objects have been read so far. */
+export interface Progress {
+  nodes: number;
+  pods: number;
+}
+
+function nodesOf(store: ClusterStore): Collection<Node> {
+  return {
+    path: resourcePath(KINDS.Node, 'v1'),
+    shape: KINDS.Node.shape,
+    all: () => store.nodes(),
+    find: ({ name }) => store.node(name),
+    set: (node) => store.setNode(node),
+    remove: ({ name }) => store.deleteNode(name),
+  };
+}
+
+function podsOf(store: ClusterStore, namespace?: string): Collection<Pod> {
+  return {
+    path: resourcePath(KINDS.Pod, 'v1', namespace),
+    shape: KINDS.Pod.shape,
+    all: () => store.pods(namespace),
+    find: (metadata) => store.pod(namespaceOf({ metadata }), metadata.name),
+    set: (pod) => store.setPod(pod),
+    remove: (metadata) => store.deletePod(namespaceOf({ metadata }), metadata.name),
+  };
+}
+
+/** The nodes and pods of a live cluster, as far as the user may list them. */
+export class LiveModel {
+  readonly store = new ClusterStore();
+
+  private readonly mirrors: Pick<Mirror<Node | Pod>, 'health' | 'follow'>[] = [];
+
+  constructor(
+    private readonly api: Api,
+    private readonly onChange: () => void,
+  ) {}
+
+  /** `namespace` is the one to fall back to where the pods of the whole cluster are forbidden. */
+  async load(namespace: string, onProgress?: (progress: Progress) => void): Promise<void> {
+    const progress = { nodes: 0, pods: 0 };
+    const count = (kind: keyof Progress) => (size: number) => {
+      progress[kind] += size;
+      onProgress?.({ ...progress });
+    };
+    await Promise.all([this.loadNodes(count('nodes')), this.loadPods(namespace, count('pods'))]);
+  }
+
+  follow(): void {
+    for (const mirror of this.mirrors) void mirror.follow();
+  }
+
+  /** That of the list that has been stale for longest. */
+  health(): Health {
+    const stale = this.mirrors.map(({ health }) => health).filter((health) => health.state === 'stale');
+    return stale.sort((a, b) => a.since - b.since)[0] ?? { state: 'current' };
+  }
+
+  private async loadNodes(onPage: (size: number) => void): Promise<void> {
+    const refusal = await this.mirror(nodesOf(this.store), onPage);
+    if (refusal) this.store.coverage.nodes = failedList(refusal, KINDS.Node);
+  }
+
+  private async loadPods(namespace: string, onPage: (size: number) => void): Promise<void> {
+    const { store } = this;
+    const refusal = await this.mirror(podsOf(store), onPage);
+    if (!refusal) return;
+    store.coverage.pods = failedList(refusal, KINDS.Pod);
+    if (await this.mirror(podsOf(store, namespace), onPage)) return;
+    store.coverage.pods.seen = 'part';
+    store.coverage.namespaces = new Set([namespace]);
+  }
+
+  /** Returns the server's refusal where the list is forbidden. */
+  private async mirror<T extends { metadata: Metadata }>(
+    collection: Collection<T>,
+    onPage: (size: number) => void,
+  ): Promise<unknown> {
+    const mirror = new Mirror(this.api, collection, this.onChange);
+    try {
+      await mirror.load(onPage);
+      this.mirrors.push(mirror);
+      return undefined;
+    } catch (error) {
+      if (isForbidden(error)) return error;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,93 @@
+import { KINDS, type Kind, type KindInfo, type ObjectOf } from '../../core/cluster/kinds';
+import type { Event } from '../../core/cluster/objects/event';
+import type { Ref } from '../../core/cluster/ref';
+import type { Listing, LogRequest, Origin, RawObject, Reading, Source } from '../../core/cluster/source';
+import type { Cluster } from '../../core/cluster/cluster';
+import { ABSENT } from '../answers';
+import type { Api } from './api';
+import { Discovery } from './discovery';
+import { Lists } from './lists';
+import { readLog } from './logs';
+import type { Health } from './mirror';
+import { LiveModel, type Progress } from './model';
+import { getObject } from './objects';
+
+export interface LiveSource extends Source {
+  readonly origin: Extract<Origin, { type: 'live' }>;
+  readonly api: Api;
+  /** Calls the listener, without any delay, when the model or the health has changed. Returns the way to stop. */
+  onDidChange(listener: () => void): () => void;
+  health(): Health;
+  /** Ends the watches and every request. */
+  close(): void;
+}
+
+/** Holds nodes and pods in memory, and asks the server for everything else. */
+export class ServerSource implements LiveSource {
+  readonly cluster: Cluster;
+
+  private readonly listeners = new Set<() => void>();
+  private readonly model: LiveModel;
+  private readonly lists: Lists;
+  private readonly discovery: Discovery;
+
+  constructor(
+    readonly origin: LiveSource['origin'],
+    readonly defaultNamespace: string,
+    readonly api: Api,
+    private readonly lifetime: AbortController,
+  ) {
+    // Each listener runs on its own, so that one that throws cannot break the watch.
+    this.model = new LiveModel(api, () => this.listeners.forEach((listener) => queueMicrotask(listener)));
+    this.cluster = this.model.store;
+    this.lists = new Lists(api);
+    this.discovery = new Discovery(api);
+  }
+
+  async start(watch: boolean, onProgress?: (progress: Progress) => void): Promise<void> {
+    await this.model.load(this.defaultNamespace, onProgress);
+    if (watch) this.model.follow();
+  }
+
+  observedAt(): number {
+    return Date.now();
+  }
+
+  async list<K extends Kind>(kind: K, namespace?: string): Promise<Listing<ObjectOf<K>>> {
+    const { cluster } = this;
+    let listing: Listing<unknown>;
+    if (kind === 'Node') listing = { ...cluster.nodeCoverage(), items: cluster.nodes() };
+    else if (kind === 'Pod' && (namespace === undefined || cluster.podCoverage(namespace).seen === 'all')) {
+      listing = { ...cluster.podCoverage(namespace), items: [...cluster.pods(namespace)] };
+    } else listing = await this.lists.list(KINDS[kind] as KindInfo, namespace);
+    return listing as Listing<ObjectOf<K>>;
+  }
+
+  events(about: Ref & { uid?: string }): Promise<Listing<Event>> {
+    return this.lists.events(about);
+  }
+
+  get(ref: Ref): Promise<Reading<RawObject>> {
+    return getObject(this.api, this.discovery, ref, this.defaultNamespace);
+  }
+
+  async log(request: LogRequest): Promise<Reading<string>> {
+    // For a pod without a node the server sends an empty log, as if the container had run in silence.
+    const pod = this.cluster.pod(request.namespace, request.pod);
+    return pod && !pod.spec.nodeName ? ABSENT : readLog(this.api, request);
+  }
+
+  onDidChange(listener: () => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  health(): Health {
+    return this.model.health();
+  }
+
+  close(): void {
+    this.listeners.clear();
+    this.lifetime.abort();
+  }
+}
