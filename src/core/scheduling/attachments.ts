@@ -51,10 +51,10 @@ function addClaim({ drivers, unresolved }: Attachable, namespace: string, name: 
     return;
   }
   const volume = findIn(context.volumes, claim.spec.volumeName ?? '');
-  if (volume) return addVolume(drivers, volume);
   const className = storageClassOf(claim);
   const provisioner = findIn(context.storageClasses, className)?.provisioner;
-  if (claim.spec.volumeName && context.volumes.seen !== 'all') unresolved.add(key);
+  if (volume) addVolume(drivers, volume);
+  else if (claim.spec.volumeName && context.volumes.seen !== 'all') unresolved.add(key);
   else if (provisioner) drivers.set(`claim ${key}`, SUCCESSORS.get(provisioner) ?? provisioner);
   else if (className && context.storageClasses.seen !== 'all') unresolved.add(key);
 }
