@@ -152,3 +152,8 @@ export function gpuSign(node: Node): GpuSign | undefined {
 export function isGpuNode(node: Node): boolean {
   return listedGpuResources(node).length > 0 || gpuSign(node) !== undefined;
 }
+
+/** The name under which a GPU node that offers nothing would offer its GPUs. */
+export function expectedGpuResource(node: Node): string {
+  return listedGpuResources(node)[0] ?? (gpuSign(node)?.vendor === 'amd' ? 'amd.com/gpu' : NVIDIA_GPU);
+}

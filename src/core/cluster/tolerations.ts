@@ -16,3 +16,8 @@ export function untoleratedTaints(spec: PodSpec, node: Node): Taint[] {
     (taint) => (taint.effect === 'NoSchedule' || taint.effect === 'NoExecute') && !tolerates(spec.tolerations, taint),
   );
 }
+
+/** The toleration that matches this taint and no other. */
+export function tolerationFor({ key, value, effect }: Taint): Toleration {
+  return value ? { key, operator: 'Equal', value, effect } : { key, operator: 'Exists', effect };
+}

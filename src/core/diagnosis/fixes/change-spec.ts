@@ -1,0 +1,121 @@
+import { t } from '@vscode/l10n';
+import { stringify } from 'yaml';
+import type { Pod, PodSpec, Toleration } from '../../cluster/objects/pod';
+import { templateOf, type Owner } from '../../cluster/owners';
+import { formatRef, podRef, type Ref } from '../../cluster/ref';
+import type { RawObject } from '../../cluster/source';
+import { specPatch } from '../../cluster/spec-patch';
+import type { Step } from '../../report/fix';
+import { advice } from '../../report/steps';
+
+/** A change to a pod spec. It is run on the pod, for the model, and on the owner's template, for the patch. */
+export type SpecEdit = (spec: PodSpec) => PodSpec;
+
+export interface SpecChange {
+  steps: Step[];
+  /** What else the steps do, in whole sentences. */
+  effects: string[];
+  /** Whether an object is deleted and made again. */
+  recreates?: boolean;
+}
+
+const SERVER_FIELDS = { uid: null, resourceVersion: null, creationTimestamp: null, managedFields: null };
+const JOB_UID_LABELS = { 'controller-uid': null, 'batch.kubernetes.io/controller-uid': null };
+
+/** The two that the API server adds to every pod. They do not belong in a template. */
+function isDefaultToleration({ key = '', tolerationSeconds }: Toleration): boolean {
+  return /^node\.kubernetes\.io\/(not-ready|unreachable)$/.test(key) && tolerationSeconds === 300;
+}
+
+/** An owner's pod spec, or the nearest we have where the source does not show the owner. */
+function specOf(pod: Pod, owner: Owner): PodSpec {
+  const template = owner.object && templateOf(owner.object);
+  return template?.spec ?? { ...pod.spec, tolerations: pod.spec.tolerations?.filter((it) => !isDefaultToleration(it)) };
+}
+
+const isEmpty = (patch: RawObject): boolean => Object.keys(patch).length === 0;
+
+function patchStep(target: Ref, spec: RawObject): Step {
+  return { action: 'patch', target, patch: { type: 'strategic', body: { spec } } };
+}
+
+function changeBarePod(pod: Pod, edit: SpecEdit): SpecChange {
+  const target = podRef(pod);
+  const patch = specPatch(pod.spec, edit(pod.spec));
+  // New tolerations are the one scheduling change that a live pod accepts.
+  if (!pod.spec.nodeName && Object.keys(patch).every((field) => field === 'tolerations')) {
+    return { steps: [patchStep(target, patch)], effects: [] };
+  }
+  const spec = { ...(pod.spec.nodeName && { nodeName: null }), ...patch };
+  return {
+    steps: [{ action: 'recreate', target, patch: { metadata: SERVER_FIELDS, spec, status: null } }],
+    effects: [t('A pod cannot be changed in place, so it is saved to a backup file, deleted and created again.')],
+    recreates: true,
+  };
+}
+
+function recreateJob(job: Owner, spec: RawObject): SpecChange {
+  // The selector and these labels hold the old Job's uid, and the server makes them anew.
+  const generated = !job.object?.spec.manualSelector;
+  const labels = generated && { labels: JOB_UID_LABELS };
+  const template = { ...(labels && { metadata: labels }), spec };
+  const patch = {
+    metadata: { ...SERVER_FIELDS, ...labels },
+    spec: { ...(generated && { selector: null }), template },
+    status: null,
+  };
+  return {
+    steps: [{ action: 'recreate', target: job.ref, patch }],
+    effects: [
+      t("A Job's template cannot be changed, so the Job is saved to a backup file and created again; it starts over."),
+    ],
+    recreates: true,
+  };
+}
+
+/** The steps that give a pod's workload a changed spec, so that the next pod has it. */
+export function changeSpec(pod: Pod, owners: readonly Owner[], edit: SpecEdit): SpecChange {
+  const top = owners.at(-1);
+  if (!top) return changeBarePod(pod, edit);
+  const patchFor = (owner: Owner): RawObject => specPatch(specOf(pod, owner), edit(specOf(pod, owner)));
+  const spec = patchFor(top);
+  const name = formatRef(top.ref);
+  const deletePod: Step = { action: 'delete', target: podRef(pod) };
+  if (isEmpty(spec) && top.kind && top.kind !== 'CronJob') {
+    return {
+      steps: [deletePod],
+      effects: [t('The template of {0} already has this change; this pod is older.', name)],
+    };
+  }
+  const restarts = t('The pods of {0} are replaced, running ones too.', name);
+  switch (top.kind) {
+    case 'Deployment':
+    case 'DaemonSet': {
+      const paused = top.object?.spec.paused ? [t('{0} is paused: nothing changes until it is resumed.', name)] : [];
+      return { steps: [patchStep(top.ref, { template: { spec } })], effects: [restarts, ...paused] };
+    }
+    case 'StatefulSet':
+      return {
+        steps: [patchStep(top.ref, { template: { spec } }), deletePod],
+        effects: [restarts, t('The stuck pod is deleted, because a StatefulSet waits for it before it updates.')],
+      };
+    case 'ReplicaSet':
+    case 'ReplicationController':
+      return {
+        steps: [patchStep(top.ref, { template: { spec } }), deletePod],
+        effects: [t('This pod is deleted, so that {0} makes a new one.', name)],
+      };
+    case 'Job':
+      return recreateJob(top, spec);
+    case 'CronJob': {
+      const job = owners[0] ?? top;
+      const run = recreateJob(job, patchFor(job));
+      const later = isEmpty(spec) ? [] : [patchStep(top.ref, { jobTemplate: { spec: { template: { spec } } } })];
+      return { ...run, steps: [...later, ...run.steps] };
+    }
+    case undefined: {
+      const text = t('Merge this into the pod spec in {0}, which would undo a change to the pod itself.', name);
+      return { steps: [advice(text, stringify(spec))], effects: [] };
+    }
+  }
+}

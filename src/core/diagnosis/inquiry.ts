@@ -1,0 +1,54 @@
+import type { Unseen } from '../cluster/coverage';
+import { oldestFirst, type Event } from '../cluster/objects/event';
+import type { Pod } from '../cluster/objects/pod';
+import type { Owner } from '../cluster/owners';
+import type { Ref } from '../cluster/ref';
+import type { Listing, Source } from '../cluster/source';
+import { groupBy } from '../scheduling/listings';
+
+/** One round of diagnosis. What many subjects share, such as the verdicts for like pods, is worked out once in it. */
+export class Inquiry {
+  private readonly answers = new Map<string, Promise<unknown>>();
+
+  /** A `sweep` looks at many subjects, so it reads each namespace's events once instead of each subject's. */
+  constructor(
+    readonly source: Source,
+    private readonly sweep = false,
+  ) {}
+
+  /** An object's events, oldest first. */
+  async events(about: Ref & { uid?: string }): Promise<Listing<Event>> {
+    const { namespace, uid } = about;
+    if (!this.sweep || namespace === undefined) return this.source.events(about);
+    const { byObject, ...coverage } = await this.once(`events ${namespace}`, async () => {
+      const { items, ...seen } = await this.source.list('Event', namespace);
+      return { ...seen, byObject: groupBy(items, ({ involvedObject: it }) => `${it.kind ?? ''}/${it.name ?? ''}`) };
+    });
+    const named = byObject.get(`${about.kind}/${about.name}`) ?? [];
+    const own = named.filter(({ involvedObject: it }) => !uid || !it.uid || it.uid === uid);
+    return { ...coverage, items: oldestFirst(own) };
+  }
+
+  /** The key must start with a word of its own for each kind of question. */
+  once<T>(key: string, work: () => Promise<T>): Promise<T> {
+    let answer = this.answers.get(key);
+    if (!answer) this.answers.set(key, (answer = work()));
+    return answer as Promise<T>;
+  }
+}
+
+/** The work on one report. */
+export interface Probe {
+  inquiry: Inquiry;
+  /** Checks add what they needed and could not see. */
+  unseen: (Unseen | undefined)[];
+}
+
+/** What every check of one pod starts from. */
+export interface PodCase extends Probe {
+  pod: Pod;
+  /** Nearest first. */
+  owners: Owner[];
+  /** Oldest first. */
+  events: readonly Event[];
+}

@@ -1,0 +1,68 @@
+import { t } from '@vscode/l10n';
+import { formatTaint, type Node } from '../../../cluster/objects/node';
+import { nodeRef } from '../../../cluster/ref';
+import type { Evidence } from '../../../report/report';
+import { advice, describe, harmless } from '../../../report/steps';
+import { fieldEvidence } from '../../evidence';
+import type { Remedy } from '../remedy';
+import { blockersOf, nodesWith, type Explainer } from '../scene';
+import { withoutTaints } from './taint';
+
+const CORDON_TAINT = 'node.kubernetes.io/unschedulable';
+const UPGRADE_STATE = 'nvidia.com/gpu-driver-upgrade-state';
+
+export function cordonEvidence(node: Node): Evidence[] {
+  const upgrade = node.metadata.labels?.[UPGRADE_STATE];
+  return [
+    ...(node.spec.unschedulable ? [fieldEvidence(nodeRef(node), 'spec.unschedulable', 'true')] : []),
+    ...(upgrade ? [fieldEvidence(nodeRef(node), 'metadata.labels', `${UPGRADE_STATE}=${upgrade}`)] : []),
+  ];
+}
+
+export function cordonRemedies(node: Node): Remedy[] {
+  const { name } = node.metadata;
+  const upgrade = node.metadata.labels?.[UPGRADE_STATE];
+  const upgrading = Boolean(upgrade) && upgrade !== 'upgrade-done';
+  const uncordon: Remedy = {
+    title: t('Uncordon {0}', name),
+    risk: upgrading
+      ? { level: 'high', text: t('Pods would start on a node whose driver is being replaced.') }
+      : { level: 'medium', text: t('A node is cordoned for maintenance or a fault; check first that it is over.') },
+    steps: [{ action: 'uncordon', node: name }],
+    changeNode: (current) =>
+      withoutTaints({ ...current, spec: { ...current.spec, unschedulable: false } }, ({ key }) => key === CORDON_TAINT),
+  };
+  const wait = harmless(
+    t('Let the driver upgrade on {0} finish', name),
+    advice(t('The GPU Operator cordoned the node to upgrade its driver, and uncordons it when that has worked.')),
+    describe(nodeRef(node)),
+  );
+  return upgrading ? [wait, uncordon] : [uncordon];
+}
+
+export const explainCordon: Explainer = (obstacle, scene) => {
+  const { node } = scene.nearest;
+  const taints = blockersOf(obstacle, 'TaintToleration').map(({ taint }) => taint);
+  const evidence = [
+    ...cordonEvidence(node),
+    ...taints.map((taint) => fieldEvidence(nodeRef(node), 'spec.taints', formatTaint(taint))),
+  ];
+  if (taints.some(({ key }) => key !== CORDON_TAINT)) {
+    const next = advice(t('The autoscaler adds a node for a waiting pod if a node group can hold it.'));
+    return {
+      code: 'scheduling/node-cordoned',
+      severity: 'warning',
+      title: t('The pod would go to {0}, but an autoscaler is removing that node.', node.metadata.name),
+      evidence,
+      remedies: [harmless(t('Wait for another node'), next, describe(nodeRef(node)))],
+    };
+  }
+  const nodes = nodesWith(scene, ({ filter }) => filter === 'NodeUnschedulable');
+  return {
+    code: 'scheduling/node-cordoned',
+    severity: 'error',
+    title: t('A cordon keeps the pod off {0}.', nodes),
+    evidence,
+    remedies: cordonRemedies(node),
+  };
+};

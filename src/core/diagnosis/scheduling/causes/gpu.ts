@@ -1,0 +1,78 @@
+import { t } from '@vscode/l10n';
+import { vendorOf } from '../../../cluster/gpu';
+import { offeredGpuResources } from '../../../cluster/node-health';
+import { nodeRef } from '../../../cluster/ref';
+import { allocatableOf, capacityOf } from '../../../cluster/requests';
+import type { Risk } from '../../../report/fix';
+import { advice, harmless } from '../../../report/steps';
+import { gpuCount, someOf, unlikeness } from '../../../report/words';
+import { fieldEvidence } from '../../evidence';
+import { renameResource } from '../../fixes/resize';
+import { explainSupply } from '../../supply/explain';
+import { freeOn } from '../make-room';
+import type { Cause, Explainer } from '../scene';
+import { askForLess, explainSum, requestEvidence, shortageEvidence, shortageOf, type Shortage } from '../shortage';
+import { gpusInUse } from './gpu-in-use';
+
+function riskOfRenaming(from: string, to: string): Risk {
+  if (vendorOf(from) !== vendorOf(to) && vendorOf(from) !== 'other') {
+    return { level: 'medium', text: t("The image must be built for that vendor's GPUs.") };
+  }
+  if (to.endsWith('.shared')) return { level: 'low', text: t('The pod shares a card, and its memory, with others.') };
+  if (to.includes('/mig-')) return { level: 'medium', text: t('A MIG slice has only part of the memory of a card.') };
+  return { level: 'low' };
+}
+
+function wrongName(shortage: Shortage, offered: readonly string[]): Cause {
+  const { resource, requested, scene } = shortage;
+  const { node } = scene.nearest;
+  const hasRoom = (name: string): number => Number(freeOn(node, name, scene.placement.context.cluster) >= requested);
+  const names = offered.toSorted(
+    (a, b) => hasRoom(b) - hasRoom(a) || unlikeness(a, resource) - unlikeness(b, resource),
+  );
+  const listed = names.map((name) => `${name}: ${allocatableOf(node, name)}`).join(', ');
+  return {
+    code: 'gpu/wrong-resource-name',
+    severity: 'error',
+    title: t('The pod asks for {0}, but {1} offers its GPUs as {2}.', resource, node.metadata.name, someOf(names)),
+    evidence: [...requestEvidence(shortage), fieldEvidence(nodeRef(node), 'status.allocatable', listed)],
+    remedies: names.slice(0, 3).map((name) => ({
+      title: t('Ask for {0} instead', name),
+      risk: riskOfRenaming(resource, name),
+      edit: renameResource(resource, name),
+    })),
+  };
+}
+
+function tooLarge(shortage: Shortage): Cause {
+  const { resource, requested, eligible } = shortage;
+  const largest = eligible.reduce((most, { node }) => Math.max(most, allocatableOf(node, resource)), 0);
+  const how = t("A pod's GPUs all come from one node. To use several nodes, run one pod on each.");
+  return {
+    code: 'gpu/request-too-large',
+    severity: 'error',
+    title: t('The pod asks for {0}, but the largest node that it can use has {1}.', gpuCount(requested), largest),
+    explanation: explainSum(shortage),
+    evidence: [...requestEvidence(shortage), ...shortageEvidence(shortage)],
+    remedies: [
+      ...askForLess(shortage),
+      harmless(t('Split the work, or add a node with {0}', gpuCount(requested)), advice(how)),
+    ],
+  };
+}
+
+export const explainGpu: Explainer = async (obstacle, scene) => {
+  const shortage = shortageOf(obstacle, scene);
+  const { resource, requested, used, allocatable } = shortage;
+  const { node } = scene.nearest;
+  const capacity = capacityOf(node, resource);
+  const offered = offeredGpuResources(node);
+  if (allocatable === 0 && capacity === 0 && offered.length > 0) return wrongName(shortage, offered);
+  const lostDevicesMatter = allocatable < capacity && requested <= capacity - (requested > allocatable ? 0 : used);
+  if (allocatable === 0 || lostDevicesMatter) {
+    const { fixes, ...finding } = await explainSupply(scene, node, resource);
+    const evidence = [...finding.evidence, ...requestEvidence(shortage)];
+    return { ...finding, evidence, remedies: [...fixes, ...askForLess(shortage)] };
+  }
+  return requested > allocatable ? tooLarge(shortage) : gpusInUse(shortage);
+};

@@ -1,0 +1,26 @@
+import type { ObstacleType } from '../obstacles';
+import type { Explainer } from '../scene';
+import { explainAffinity } from './affinity';
+import { explainCordon } from './cordon';
+import { explainGpu } from './gpu';
+import { explainNotReady } from './not-ready';
+import { explainPort } from './port';
+import { explainResource } from './resource';
+import { explainSelector } from './selector';
+import { explainSpread } from './spread';
+import { explainTaint } from './taint';
+import { explainVolume } from './volume';
+
+export const EXPLAINERS: Record<ObstacleType, Explainer> = {
+  claim: explainVolume,
+  cordon: explainCordon,
+  health: explainNotReady,
+  taint: explainTaint,
+  selector: explainSelector,
+  port: explainPort,
+  gpu: explainGpu,
+  resource: explainResource,
+  volume: explainVolume,
+  spread: explainSpread,
+  affinity: explainAffinity,
+};

@@ -1,0 +1,75 @@
+import { t } from '@vscode/l10n';
+import { requestsGpu } from '../../../cluster/gpu';
+import { formatAmount } from '../../../cluster/quantity';
+import { nodeRef } from '../../../cluster/ref';
+import { allocatableOf } from '../../../cluster/requests';
+import { advice, describe, harmless } from '../../../report/steps';
+import { nearSpelling } from '../../../report/words';
+import { holdersOf } from '../../../scheduling/describe';
+import { renameResource } from '../../fixes/resize';
+import { makeRoom } from '../make-room';
+import type { Remedy } from '../remedy';
+import { rolloutRemedies } from '../rollout';
+import type { Cause, Explainer } from '../scene';
+import { askForLess, explainSum, requestEvidence, shortageEvidence, shortageOf, type Shortage } from '../shortage';
+
+function tooLarge(shortage: Shortage): Cause {
+  const { resource, requested, eligible, scene } = shortage;
+  const largest = eligible.reduce((most, { node }) => Math.max(most, allocatableOf(node, resource)), 0);
+  const [asked, most] = [formatAmount(resource, requested), formatAmount(resource, largest)];
+  const meant = largest === 0 && nearSpelling(resource, Object.keys(scene.nearest.node.status.allocatable ?? {}));
+  const rename: Remedy[] = meant
+    ? [{ title: t('Ask for {0} instead', meant), risk: { level: 'low' }, edit: renameResource(resource, meant) }]
+    : [];
+  const how =
+    largest > 0
+      ? t('Waiting does not help. The node must have {0} of {1} left for pods.', asked, resource)
+      : t('A node offers {0} once the device plugin or the setting that provides it is in place.', resource);
+  return {
+    code: 'scheduling/request-too-large',
+    severity: 'error',
+    title:
+      largest > 0
+        ? t('The pod requests {0} of {1}, but the largest node that it can use has {2}.', asked, resource, most)
+        : t('The pod requests {0}, which no node that it can use offers.', resource),
+    explanation: explainSum(shortage),
+    evidence: [...requestEvidence(shortage), ...shortageEvidence(shortage)],
+    remedies: [...rename, ...askForLess(shortage), harmless(t('Add a node that has enough'), advice(how))],
+  };
+}
+
+function notEnoughFree(shortage: Shortage): Cause {
+  const { resource, requested, free, eligible, scene } = shortage;
+  const { node } = scene.nearest;
+  const { name } = node.metadata;
+  const holders = holdersOf(resource, name, scene.placement.context.cluster).map(({ pod }) => pod);
+  const [asked, left] = [formatAmount(resource, requested), formatAmount(resource, free)];
+  const crowdedOut = requestsGpu(scene.pod.spec) && holders[0] !== undefined && !requestsGpu(holders[0].spec);
+  return {
+    code: 'scheduling/insufficient-resource',
+    severity: 'warning',
+    title:
+      resource === 'pods'
+        ? t('Node {0} already runs the {1} pods that it allows.', name, shortage.allocatable)
+        : t('The pod requests {0} of {1}, but {2} has only {3} free.', asked, resource, name, left),
+    explanation: crowdedOut
+      ? t('Pods that use no GPU take up this GPU node. A taint on the GPU nodes would keep them away.')
+      : t('The scheduler counts what pods request, not what they use.'),
+    evidence: [...shortageEvidence(shortage), ...requestEvidence(shortage)],
+    remedies: [
+      ...rolloutRemedies(scene, holders),
+      ...askForLess(shortage),
+      harmless(
+        t('Wait for room, or add a node'),
+        advice(t('The pod is placed as soon as enough of the other pods have ended.')),
+        describe(nodeRef(node)),
+      ),
+      ...makeRoom(scene, eligible, resource),
+    ],
+  };
+}
+
+export const explainResource: Explainer = (obstacle, scene) => {
+  const shortage = shortageOf(obstacle, scene);
+  return shortage.requested > shortage.allocatable ? tooLarge(shortage) : notEnoughFree(shortage);
+};

@@ -1,0 +1,65 @@
+import {
+  expectedGpuResource,
+  gpuRequests,
+  gpuSign,
+  isGpuNode,
+  isGpuPod,
+  listedGpuResources,
+  vendorOf,
+} from '../../cluster/gpu';
+import { advertisesNoGpu, isControlPlaneTaint } from '../../cluster/node-health';
+import type { Node } from '../../cluster/objects/node';
+import type { Pod } from '../../cluster/objects/pod';
+import { allocatableOf, capacityOf } from '../../cluster/requests';
+import type { Blocker, NodeFit } from '../../scheduling/blocker';
+
+type Test = (fit: NodeFit) => boolean;
+
+const lacks =
+  (test: (blocker: Blocker, node: Node) => boolean): Test =>
+  ({ blockers, node }) =>
+    !blockers.some((blocker) => test(blocker, node));
+
+function hasVendor(node: Node, resource: string): boolean {
+  const vendor = vendorOf(resource);
+  return gpuSign(node)?.vendor === vendor || listedGpuResources(node).some((name) => vendorOf(name) === vendor);
+}
+
+function isTooSmall(blocker: Blocker, node: Node): boolean {
+  if (blocker.filter !== 'NodeResourcesFit' || blocker.requested <= blocker.allocatable) return false;
+  if (!listedGpuResources(node).includes(blocker.resource) && !advertisesNoGpu(node)) return true;
+  const promised = Number(node.metadata.labels?.['nvidia.com/gpu.count'] ?? Infinity);
+  return blocker.requested > (capacityOf(node, blocker.resource) || promised);
+}
+
+/**
+ * The nodes that a pod is meant for. A GPU pod is not meant for a CPU node, however well it would fit otherwise, nor is
+ * a pod meant for a node that it steers away from. Each test narrows the set unless it would leave nothing.
+ */
+export function meantFor(pod: Pod, fits: readonly NodeFit[]): readonly NodeFit[] {
+  const resources = [...gpuRequests(pod.spec).keys()];
+  const wantsGpu = isGpuPod(pod.spec);
+  const inUse = resources.filter((resource) => fits.some(({ node }) => capacityOf(node, resource) > 0));
+  // A node that registers nothing might offer any name that is in use. It would not offer a misspelt one.
+  const shouldOffer = (node: Node, resource: string): boolean =>
+    advertisesNoGpu(node)
+      ? inUse.includes(resource) || resource === expectedGpuResource(node)
+      : capacityOf(node, resource) > 0 || allocatableOf(node, resource) > 0;
+  const tests: Test[] = [
+    ({ node }) => !wantsGpu || isGpuNode(node),
+    ({ node }) => resources.every((resource) => hasVendor(node, resource)),
+    lacks(({ filter }) => filter === 'NodeAffinity' || filter === 'NodeName'),
+    ({ node }) => resources.every((resource) => shouldOffer(node, resource)),
+    ({ node }) => resources.every((resource) => !advertisesNoGpu(node) || shouldOffer(node, resource)),
+    lacks(
+      (blocker, node) =>
+        blocker.filter === 'TaintToleration' && !wantsGpu && (isControlPlaneTaint(blocker.taint) || isGpuNode(node)),
+    ),
+    lacks((it) => it.filter === 'VolumeZone' || (it.filter === 'VolumeBinding' && it.rule === 'volume-affinity')),
+    lacks(isTooSmall),
+  ];
+  return tests.reduce((left, test) => {
+    const kept = left.filter(test);
+    return kept.length > 0 ? kept : left;
+  }, fits);
+}

@@ -1,0 +1,80 @@
+import { isGpuPod } from '../../cluster/gpu';
+import { isControlPlaneTaint } from '../../cluster/node-health';
+import { namespaceOf, type Pod } from '../../cluster/objects/pod';
+import { unlikeness } from '../../report/words';
+import type { Blocker, NodeFit } from '../../scheduling/blocker';
+import type { FitContext } from '../../scheduling/context';
+import { fit } from '../../scheduling/fit';
+import { meantFor } from './meant-for';
+import { obstaclesOf, type Obstacle } from './obstacles';
+
+export interface Candidate extends NodeFit {
+  obstacles: Obstacle[];
+}
+
+/** The model's answer for one pod. Both lists have the nearest miss first. */
+export interface Placement {
+  context: FitContext;
+  all: Candidate[];
+  /** The nodes that the pod is meant for: they decide the cause. */
+  meant: Candidate[];
+}
+
+/** From 0 to 1, how far a node is from clearing one blocker. It decides between nodes with as many obstacles. */
+function gapOf(blocker: Blocker, wantsGpu: boolean): number {
+  switch (blocker.filter) {
+    case 'NodeResourcesFit': {
+      const { requested, used, allocatable } = blocker;
+      // A node that should offer the resource and has none is a fault to mend; a full node is only a wait.
+      if (allocatable === 0) return 0.3;
+      return 0.5 + 0.2 * Math.min(1, (requested - (allocatable - used)) / requested);
+    }
+    case 'TaintToleration':
+      // A pod with no GPU belongs on the open nodes; for a GPU pod, an idle GPU behind a taint is the news.
+      return isControlPlaneTaint(blocker.taint) ? 0.9 : wantsGpu ? 0.2 : 0.8;
+    case 'NodeAffinity': {
+      const pairs =
+        blocker.rule === 'selector'
+          ? [{ wanted: [blocker.wanted], actual: blocker.actual }]
+          : blocker.unmet.map(({ requirement, actual }) => ({ wanted: requirement.values ?? [], actual }));
+      const gaps = pairs.map(({ wanted, actual }) =>
+        actual === undefined ? 1 : Math.min(1, ...wanted.map((value) => unlikeness(value, actual))),
+      );
+      return gaps.reduce((sum, gap) => sum + 0.4 + 0.1 * gap, 0);
+    }
+    default:
+      return 0.25;
+  }
+}
+
+const VERDICTS = ['fits', 'unknown', 'blocked'];
+
+export function place(pod: Pod, context: FitContext): Placement {
+  const fits = fit(pod, context);
+  const meant = new Set(meantFor(pod, fits));
+  const wantsGpu = isGpuPod(pod.spec);
+  const ranked = fits.map((result) => {
+    const obstacles = obstaclesOf(result.blockers);
+    const gap = result.blockers.reduce((sum, blocker) => sum + gapOf(blocker, wantsGpu), 0);
+    const isMeant = meant.has(result) || result.verdict === 'fits';
+    const order = [Number(!isMeant), VERDICTS.indexOf(result.verdict), obstacles.length, gap];
+    return { candidate: { ...result, obstacles }, isMeant, order };
+  });
+  ranked.sort((a, b) => a.order.reduce((found, value, index) => found || value - (b.order[index] ?? 0), 0));
+  return {
+    context,
+    all: ranked.map(({ candidate }) => candidate),
+    meant: ranked.filter(({ isMeant }) => isMeant).map(({ candidate }) => candidate),
+  };
+}
+
+const PER_POD_LABEL = /\/(pod-name|pod-index|job-completion-index)$/;
+
+/** Equal for pods that the scheduler cannot tell apart. */
+export function likenessOf(pod: Pod): string {
+  const labels = Object.entries(pod.metadata.labels ?? {}).filter(([key]) => !PER_POD_LABEL.test(key));
+  const { nominatedNodeName } = pod.status;
+  const hasOwnClaims = pod.spec.volumes?.some(({ ephemeral }) => ephemeral) ?? false;
+  const single = nominatedNodeName !== undefined || hasOwnClaims || pod.spec.resourceClaims !== undefined;
+  return JSON.stringify([namespaceOf(pod), labels, pod.spec, single && pod.metadata.name]);
+}

@@ -1,0 +1,60 @@
+import { gpuRequests, isGpuNode } from '../../cluster/gpu';
+import { controllerOf } from '../../cluster/owners';
+import type { Evidence, Finding, Report } from '../../report/report';
+import { loadFitContext } from '../../scheduling/context';
+import { describeDisagreement } from '../../scheduling/disagreement';
+import { parseFailedScheduling } from '../../scheduling/failed-scheduling';
+import type { PodCase } from '../inquiry';
+import { explainNoGpuNode } from '../supply/explain';
+import { explainBlocked, otherRoutes } from './blocked';
+import { causeFromMessage } from './from-message';
+import { messageEvidence, schedulerMessages } from './messages';
+import { likenessOf, place, type Placement } from './placement';
+import { fitsNow, undetermined } from './unblocked';
+import { nodeVerdicts } from './verdicts';
+
+/** Some node that the pod is meant for could not be judged, so the scheduler's word is the best there is. */
+function explainUnknown(subject: PodCase, { meant }: Placement, said: Evidence | undefined): Finding {
+  const doubted = meant.filter(({ verdict }) => verdict === 'unknown').flatMap(({ doubts }) => doubts);
+  const filters = meant.length > 0 ? new Set(doubted.map(({ filter }) => filter)) : undefined;
+  const reasons = (said && parseFailedScheduling(said.text)?.reasons) ?? [];
+  return (said && causeFromMessage(reasons, said, { filters })) ?? undetermined(subject, meant[0], said);
+}
+
+async function explain(subject: PodCase, placement: Placement, said: Evidence | undefined): Promise<Finding[]> {
+  const [nearest] = placement.meant;
+  const fitting = placement.meant.filter(({ verdict }) => verdict === 'fits');
+  if (fitting.length > 0) return [fitsNow(subject, fitting, said)];
+  const allNodesSeen = placement.context.cluster.nodeCoverage().seen === 'all';
+  if (nearest?.verdict === 'unknown' || !allNodesSeen) return [explainUnknown(subject, placement, said)];
+  const [resource] = gpuRequests(subject.pod.spec).keys();
+  if (resource && !placement.all.some(({ node }) => isGpuNode(node)))
+    return [await explainNoGpuNode(subject, resource)];
+  if (!nearest) return [undetermined(subject, nearest, said)];
+  const scene = { ...subject, placement, nearest };
+  const findings = await explainBlocked(scene);
+  return [...findings, ...(await otherRoutes(scene, findings))];
+}
+
+/** The fixes for these owners never name the pod, so like pods can share their findings. */
+const SHARES_FIXES = new Set(['Deployment', 'Job', 'CronJob']);
+
+export async function diagnoseUnscheduled(subject: PodCase): Promise<Pick<Report, 'findings' | 'nodes' | 'scheduler'>> {
+  const { inquiry, pod, owners } = subject;
+  const likeness = likenessOf(pod);
+  const { placement, nodes } = await inquiry.once(`placement ${likeness}`, async () => {
+    const placed = place(pod, await loadFitContext(inquiry.source, pod));
+    return { placement: placed, nodes: nodeVerdicts(pod, placed) };
+  });
+  const messages = schedulerMessages(subject);
+  const latest = messages.at(-1);
+  const sharers = SHARES_FIXES.has(owners.at(-1)?.kind ?? '') ? controllerOf(pod.metadata)?.name : pod.metadata.name;
+  const shared = await inquiry.once(`unscheduled ${sharers ?? ''} ${latest?.text ?? ''} ${likeness}`, async () => {
+    const own: PodCase = { ...subject, unseen: [] };
+    const findings = await explain(own, placement, latest && messageEvidence(subject, latest));
+    const parsed = latest && parseFailedScheduling(latest.text);
+    return { findings, unseen: own.unseen, disagreement: parsed && describeDisagreement(parsed, placement.all) };
+  });
+  subject.unseen.push(...placement.context.unseen, ...shared.unseen);
+  return { findings: shared.findings, nodes, scheduler: { messages, disagreement: shared.disagreement } };
+}

@@ -1,0 +1,30 @@
+import type { Cluster } from '../../cluster/cluster';
+import { gpuModel, gpuRequests, gpuStock, isGpuNode, NVIDIA_GPU } from '../../cluster/gpu';
+import type { Node } from '../../cluster/objects/node';
+import type { Pod } from '../../cluster/objects/pod';
+import type { NodeVerdict } from '../../report/report';
+import { describeBlocker } from '../../scheduling/describe';
+import type { Placement } from './placement';
+
+function gpusOf(node: Node, wanted: readonly string[], cluster: Cluster): NodeVerdict['gpus'] {
+  const stock = gpuStock(node, cluster);
+  const shown = stock.find(({ resource }) => wanted.includes(resource)) ?? stock[0];
+  return {
+    resource: shown?.resource ?? wanted[0] ?? NVIDIA_GPU,
+    total: shown?.allocatable ?? 0,
+    used: cluster.podCoverage().seen === 'all' ? (shown?.used ?? 0) : undefined,
+    model: gpuModel(node),
+  };
+}
+
+/** The model's answer for every node, in words. */
+export function nodeVerdicts(pod: Pod, { all, context: { cluster } }: Placement): NodeVerdict[] {
+  const wanted = [...gpuRequests(pod.spec).keys()];
+  return all.map(({ node, verdict, blockers, doubts }) => ({
+    name: node.metadata.name,
+    verdict,
+    blockers: blockers.map((blocker) => ({ filter: blocker.filter, detail: describeBlocker(blocker, node, cluster) })),
+    ...(doubts.length > 0 && { doubts: doubts.map(({ filter, why }) => ({ filter, detail: why })) }),
+    ...(isGpuNode(node) && { gpus: gpusOf(node, wanted, cluster) }),
+  }));
+}

@@ -1,0 +1,33 @@
+import type { Cluster } from '../cluster/cluster';
+import { isGpuNode, isGpuPod } from '../cluster/gpu';
+import { nodeFaults } from '../cluster/node-health';
+import type { Node } from '../cluster/objects/node';
+import { isUnscheduled, namespaceOf, type Pod } from '../cluster/objects/pod';
+import { isTroubled, podState } from '../cluster/pod-state';
+
+export interface TroubledPod {
+  pod: Pod;
+  gpu: boolean;
+  state: string;
+  unscheduled: boolean;
+}
+
+/** The pods worth a diagnosis: GPU pods first, and of each sort the unscheduled first. */
+export function troubledPods(cluster: Cluster, namespace?: string): TroubledPod[] {
+  const troubled: TroubledPod[] = [];
+  for (const pod of cluster.pods(namespace)) {
+    if (isTroubled(pod))
+      troubled.push({ pod, gpu: isGpuPod(pod.spec), state: podState(pod), unscheduled: isUnscheduled(pod) });
+  }
+  const order = ({ pod, gpu, unscheduled }: TroubledPod): string =>
+    `${Number(!gpu)}${Number(!unscheduled)}${namespaceOf(pod)} ${pod.metadata.name}`;
+  return troubled.sort((a, b) => (order(a) < order(b) ? -1 : 1));
+}
+
+export function troubledGpuPods(cluster: Cluster, namespace?: string): Pod[] {
+  return troubledPods(cluster, namespace).flatMap(({ pod, gpu }) => (gpu ? pod : []));
+}
+
+export function troubledGpuNodes(cluster: Cluster): Node[] {
+  return cluster.nodes().filter((node) => isGpuNode(node) && nodeFaults(node).length > 0);
+}

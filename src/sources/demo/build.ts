@@ -1,0 +1,158 @@
+import type { RawObject } from '../../core/cluster/source';
+import type { RecordedLog } from '../recorded';
+
+/** One thing that the demo cluster shows. */
+export interface Story {
+  objects: RawObject[];
+  logs?: RecordedLog[];
+}
+
+const NOW = Date.parse('2026-01-15T10:00:00Z');
+
+export function minutesAgo(minutes: number): string {
+  return new Date(NOW - minutes * 60_000).toISOString().replace('.000Z', 'Z');
+}
+
+export const GPU_TAINT = { key: 'nvidia.com/gpu', value: 'present', effect: 'NoSchedule' };
+export const GPU_TOLERATION = { key: 'nvidia.com/gpu', operator: 'Exists', effect: 'NoSchedule' };
+
+interface NodeOptions {
+  pool: string;
+  gpus?: number;
+  model?: string;
+  labels?: Record<string, string>;
+  taints?: RawObject[];
+}
+
+export function node(name: string, { pool, gpus, model, labels, taints }: NodeOptions): RawObject {
+  const room = { cpu: '64', memory: '256Gi', pods: '110', ...(gpus && { 'nvidia.com/gpu': String(gpus) }) };
+  const gpuLabels = model && { 'nvidia.com/gpu.product': model, 'nvidia.com/cuda.driver-version.full': '570.124.06' };
+  return {
+    apiVersion: 'v1',
+    kind: 'Node',
+    metadata: {
+      name,
+      creationTimestamp: minutesAgo(40_000),
+      labels: {
+        'kubernetes.io/hostname': name,
+        pool,
+        ...(pool !== 'general' && { 'nvidia.com/gpu.present': 'true' }),
+        ...gpuLabels,
+        ...labels,
+      },
+    },
+    spec: { ...(taints && { taints }) },
+    status: {
+      capacity: room,
+      allocatable: room,
+      conditions: [{ type: 'Ready', status: 'True', reason: 'KubeletReady', lastHeartbeatTime: minutesAgo(0) }],
+      nodeInfo: {
+        kubeletVersion: 'v1.34.3',
+        containerRuntimeVersion: 'containerd://2.1.4',
+        kernelVersion: '6.8.0-87-generic',
+        osImage: 'Ubuntu 24.04.3 LTS',
+      },
+    },
+  };
+}
+
+export function gpuSpec(image: string, gpus: number, more: RawObject = {}): RawObject {
+  const resources = { requests: { cpu: '4', memory: '16Gi' }, limits: { 'nvidia.com/gpu': String(gpus) } };
+  return { containers: [{ name: 'main', image, resources }], ...more };
+}
+
+export interface Home {
+  namespace: string;
+  spec: RawObject;
+  owner?: { apiVersion: string; kind: string; name: string };
+  labels?: Record<string, string>;
+}
+
+export function pod(name: string, { namespace, spec, owner, labels }: Home, status: RawObject, on?: string): RawObject {
+  const ownerReferences = owner && [{ ...owner, uid: `uid-${owner.name}`, controller: true }];
+  return {
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata: { name, namespace, uid: `uid-${name}`, creationTimestamp: minutesAgo(45), labels, ownerReferences },
+    spec: { ...spec, ...(on && { nodeName: on }) },
+    status,
+  };
+}
+
+export function running(container = 'main'): RawObject {
+  return {
+    phase: 'Running',
+    conditions: [{ type: 'Ready', status: 'True' }],
+    containerStatuses: [
+      { name: container, ready: true, restartCount: 0, state: { running: { startedAt: minutesAgo(44) } } },
+    ],
+  };
+}
+
+export function event(
+  about: { kind: string; name: string; namespace?: string },
+  reason: string,
+  message: string,
+  count = 1,
+): RawObject {
+  return {
+    apiVersion: 'v1',
+    kind: 'Event',
+    metadata: { name: `${about.name}.${reason.toLowerCase()}`, namespace: about.namespace ?? 'default' },
+    involvedObject: about,
+    type: 'Warning',
+    reason,
+    message,
+    count,
+    firstTimestamp: minutesAgo(45),
+    lastTimestamp: minutesAgo(count > 1 ? 2 : 45),
+  };
+}
+
+/** A pod that the scheduler has turned down, with its event. */
+export function pending(name: string, home: Home, message: string): RawObject[] {
+  const condition = {
+    type: 'PodScheduled',
+    status: 'False',
+    reason: 'Unschedulable',
+    message,
+    lastTransitionTime: minutesAgo(45),
+  };
+  return [
+    pod(name, home, { phase: 'Pending', conditions: [condition] }),
+    event({ kind: 'Pod', name, namespace: home.namespace }, 'FailedScheduling', message, 9),
+  ];
+}
+
+/** A workload, and the home of its pods. A Deployment comes with its ReplicaSet. */
+export function workload(
+  kind: string,
+  name: string,
+  namespace: string,
+  spec: RawObject,
+  own: RawObject = {},
+): { objects: RawObject[]; home: Home } {
+  const apiVersion = kind === 'Job' ? 'batch/v1' : 'apps/v1';
+  const labels = { app: name };
+  const body = {
+    apiVersion,
+    spec: { ...own, selector: { matchLabels: labels }, template: { metadata: { labels }, spec } },
+  };
+  const top = { ...body, kind, metadata: { name, namespace, uid: `uid-${name}` } };
+  const owner = { apiVersion, kind, name };
+  if (kind !== 'Deployment') return { objects: [top], home: { namespace, spec, owner, labels } };
+  const set = `${name}-7d9f8c6b5`;
+  const ownerReferences = [{ ...owner, uid: `uid-${name}`, controller: true }];
+  return {
+    objects: [
+      top,
+      { ...body, kind: 'ReplicaSet', metadata: { name: set, namespace, uid: `uid-${set}`, ownerReferences } },
+    ],
+    home: {
+      namespace,
+      spec,
+      owner: { apiVersion, kind: 'ReplicaSet', name: set },
+      labels: { ...labels, 'pod-template-hash': '7d9f8c6b5' },
+    },
+  };
+}

@@ -1,0 +1,14 @@
+import type { Source } from '../../core/cluster/source';
+import { recordedSource } from '../recorded';
+import { NODES, SCHEDULING_STORIES } from './scheduling';
+
+/** A small made-up cluster with typical faults. It goes through the same checks as a real one. */
+export function demoSource(): Source {
+  const stories = SCHEDULING_STORIES.map((story) => story());
+  return recordedSource({
+    origin: { type: 'demo' },
+    complete: true,
+    objects: [...NODES, ...stories.flatMap(({ objects }) => objects)],
+    logs: stories.flatMap(({ logs = [] }) => logs),
+  });
+}
