@@ -43,7 +43,8 @@ function isInstalled() {
 export function ensureInstalled() {
   if (isInstalled()) return;
   console.error('Installing the npm packages.');
-  const args = ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'];
+  // During `npm install --global GIT_URL` the outer npm passes its flag on, and `npm ci` refuses it.
+  const args = ['ci', '--global=false', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'];
   // On Windows npm is a batch file, which only a shell can start.
   if (!prepare('npm', args, { shell: process.platform === 'win32' })) fail('The npm packages could not be installed.');
 }
