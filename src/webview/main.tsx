@@ -25,7 +25,10 @@ function draw(): void {
 function receive(message: HostMessage): void {
   const before = state.shown?.report.subject;
   state = nextState(state, message);
-  if (message.type !== 'report') return draw();
+  if (message.type !== 'report') {
+    draw();
+    return;
+  }
   const { subject } = message.report;
   if (message.l10n) config({ contents: message.l10n });
   if (!sameSubject(saved().subject, subject)) save({ subject, scroll: 0, controls: {} });

@@ -41,6 +41,8 @@ function fullReportCommand(subject: Ref, { kubeconfig, context, from, demo }: Sh
 }
 
 function allClear({ cluster }: Source, namespace: string | undefined): string {
+  if (cluster.podCoverage(namespace).seen !== 'all')
+    return t('No GPU problem was found in the pods that could be read.');
   if (namespace === undefined) return t('No GPU problem was found in any namespace.');
   return cluster.namespaces().includes(namespace)
     ? t('No GPU problem was found in the namespace {0}. Use -A to look in every namespace.', namespace)

@@ -19,13 +19,26 @@ function isWell({ progress }: Report): boolean {
   return !progress || progress.passed.includes('running');
 }
 
+/** A browser would break a line at the hyphen of a name such as `gpu-1`. */
+function keepNamesWhole(sentence: string): (JSX.Element | string)[] {
+  return sentence.split(/( )/).map((word, index) =>
+    /\w-\w/.test(word) ? (
+      <span key={index} class="whole">
+        {word}
+      </span>
+    ) : (
+      word
+    ),
+  );
+}
+
 export function Cause({ report }: { report: Report }): JSX.Element {
   const finding = leadingFinding(report);
   const tone = finding?.severity ?? (isWell(report) ? 'good' : 'info');
   return (
     <div class="cause">
       <Icon name={tone === 'good' ? 'pass' : tone} tone={tone} />
-      <h1 aria-live="polite">{headline(report)}</h1>
+      <h1 aria-live="polite">{keepNamesWhole(headline(report))}</h1>
       {finding && <FindingFacts finding={finding} />}
     </div>
   );

@@ -15,7 +15,7 @@ export function Grounds({ finding: { explanation, evidence } }: { finding: Findi
           {evidence.map(({ source, text }, index) => (
             <div key={index}>
               <dt class="faint">{source}</dt>
-              <dd>{text.includes('\n') ? <Code text={text} /> : visible(text)}</dd>
+              <dd>{text.includes('\n') ? <Code text={text} /> : <span class="literal">{visible(text)}</span>}</dd>
             </div>
           ))}
         </dl>

@@ -48,7 +48,7 @@ describe('gpu-doctor diagnose', () => {
   });
 
   it('ends a listing with a command that gives the full report', () => {
-    const command = run('diagnose', '--from', dump, '-n', 'ml').stdout.trim().split('\n').at(-1);
+    const command = run('diagnose', '--from', dump, '-n', 'ml').stdout.match(/gpu-doctor diagnose .+/)[0];
     const { stdout } = spawnSync('sh', ['-c', command.replace('gpu-doctor', '"$0" dist/cli.js'), process.execPath], {
       env,
       encoding: 'utf8',

@@ -77,6 +77,15 @@ describe('the text report', () => {
     assert.doesNotMatch(text, /Evidence|Prepare another node/);
   });
 
+  it('tells one cause on many nodes once, but never joins bare pods', () => {
+    const titles = (kind) => {
+      const all = ['x-1', 'x-2'].map((name) => pendingReport(name, { subject: { kind, name }, owner: undefined }));
+      return renderText({ reports: all, compact: true }).match(/^(Pod|Node) \S+/gm);
+    };
+    assert.deepEqual(titles('Node'), ['Node x-1']);
+    assert.deepEqual(titles('Pod'), ['Pod x-1', 'Pod x-2']);
+  });
+
   it('groups 5,000 nodes, and says whose details it shows', () => {
     const text = renderText({ reports: [pendingReport('p', { nodes: busyNodes(5000) })] });
     assert.match(text, /busy-0, busy-2, busy-4 and 2497 more/);

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import { distinctUnseen } from '../../cluster/coverage';
 import type { Report } from '../report';
-import { group, line, toned, type Block } from './document';
+import { group, indented, line, toned, type Block } from './document';
 import type { Outcome } from './outcome';
 import { causeLine, findingsSection } from './sections/findings';
 import { fixBody } from './sections/fixes';
@@ -26,13 +26,13 @@ function inBrief(reports: Group<Report>): Block[] {
   const causes = findings.length > 0 ? findings.map(causeLine) : [line(headline(reports[0]))];
   const fix = findings[0]?.fixes[0];
   const help = fix ? [line(toned('info', t('help:')), ' ', fix.title), ...fixBody(fix)] : [];
-  return [group([subjectBlock(reports), ...causes, { type: 'indented', blocks: help }])];
+  return [group([subjectBlock(reports), ...causes, indented(help)])];
 }
 
 function closingBlocks({ closing }: Outcome): Block[] {
   if (!closing) return [];
   const command: Block[] = closing.command ? [{ type: 'code', text: closing.command, language: 'sh' }] : [];
-  return [group([line(closing.text), { type: 'indented', blocks: command }])];
+  return [group([line(closing.text), ...command])];
 }
 
 /** Lays an outcome out for people: like pods are told once, and so is each thing that was not seen. */
@@ -40,7 +40,7 @@ export function compose(outcome: Outcome): Block[] {
   const { reports, compact, unseen = [] } = outcome;
   return [
     ...groupReports(reports).flatMap(compact ? inBrief : inFull),
-    ...unseenSection(distinctUnseen([...reports.flatMap((report) => report.unseen), ...unseen])),
     ...closingBlocks(outcome),
+    ...unseenSection(distinctUnseen([...reports.flatMap((report) => report.unseen), ...unseen])),
   ];
 }

@@ -5,7 +5,8 @@ export type Span = string | { text: string; tone: Tone };
 
 export type Block =
   | { type: 'title'; spans: Span[] }
-  | { type: 'line'; spans: Span[] }
+  /** A `hanging` line is indented where it wraps. */
+  | { type: 'line'; spans: Span[]; hanging?: boolean }
   | { type: 'code'; text: string; language: 'sh' | 'text' }
   | { type: 'list'; style: 'numbered' | 'bulleted'; items: Block[][] }
   /** Blocks that belong together, with no gap between them in a terminal. */
@@ -23,6 +24,10 @@ export function line(...spans: Span[]): Block {
 
 export function group(blocks: Block[]): Block {
   return { type: 'group', blocks };
+}
+
+export function indented(blocks: Block[]): Block {
+  return { type: 'indented', blocks };
 }
 
 export function bullets(items: Block[][]): Block {

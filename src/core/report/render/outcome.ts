@@ -8,6 +8,6 @@ export interface Outcome {
   compact?: boolean;
   /** Gaps that belong to no one report. */
   unseen?: readonly Unseen[];
-  /** The last word: a sum, or where to look next. */
+  /** What follows the reports: an all-clear, or where to look next. */
   closing?: { text: string; command?: string };
 }

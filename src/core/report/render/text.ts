@@ -63,13 +63,14 @@ function write(block: Block, margin: Margin, style: TextStyle): string[] {
   const inner = flush(`${margin.rest}  `);
   switch (block.type) {
     case 'title':
-    case 'line':
       return wrap(block.spans, margin, style);
+    case 'line':
+      return wrap(block.spans, block.hanging ? { ...margin, rest: inner.rest } : margin, style);
     case 'code': {
       const lines = visible(block.text).trimEnd().split('\n');
       if (block.language === 'text') return lines.map((text) => inner.rest + text);
       // An indented here-document would never end when pasted.
-      const indent = lines.length > 1 ? '' : margin.rest;
+      const indent = lines.length > 1 ? '' : inner.rest;
       return lines.map((text) => indent + paint(text, 'info', style));
     }
     case 'list':

@@ -1,12 +1,13 @@
 import { t } from '@vscode/l10n';
 import type { Evidence, Finding, Report } from '../../report';
-import { bullets, group, line, section, toned, type Block } from '../document';
+import { bullets, group, indented, line, section, toned, type Block } from '../document';
 import { confidenceLabel, headline, leadingFinding } from '../view/words';
 import { fixesSection } from './fixes';
 
 export function causeLine({ severity, code, title, confidence }: Finding): Block {
   const doubt = confidence === 'certain' ? [] : [' ', toned('faint', `(${confidenceLabel(confidence)})`)];
-  return line(toned(severity, `${severity}[${code}]:`), ' ', toned('strong', title), ...doubt);
+  const spans = [toned(severity, `${severity}[${code}]:`), ' ', toned('strong', title), ...doubt];
+  return { type: 'line', spans, hanging: true };
 }
 
 function evidenceItem({ source, text }: Evidence): Block[] {
@@ -17,7 +18,7 @@ function evidenceItem({ source, text }: Evidence): Block[] {
 function findingBlocks(finding: Finding): Block[] {
   const { explanation, evidence, fixes } = finding;
   return [
-    group([causeLine(finding), ...(explanation ? [line(explanation)] : [])]),
+    group([causeLine(finding), indented(explanation ? [line(explanation)] : [])]),
     ...(evidence.length > 0 ? [section(t('Evidence'), [bullets(evidence.map(evidenceItem))])] : []),
     ...fixesSection(fixes),
   ];
