@@ -1,6 +1,6 @@
 import { CLAIMS, EFFECTS, HOST, NAMESPACES, NODES, TAINT_KEYS, ZONE, ZONES } from './cluster';
 
-const APPS = ['train', 'serve', 'cache', 'etl'];
+const APPS = ['train', 'serve', 'cache'];
 const required = (value) => ({ requiredDuringSchedulingIgnoredDuringExecution: value });
 
 function container({ pick, maybe }, name, port) {
@@ -80,9 +80,9 @@ function toleration({ pick, maybe, chance }) {
   };
 }
 
-function spreadConstraint(dice, topologyKey) {
+function spreadConstraint(dice, topologyKey, app) {
   const { pick, maybe, chance, between } = dice;
-  const selector = labelSelector(dice);
+  const selector = chance(0.6) ? { matchLabels: { app } } : labelSelector(dice);
   const hard = chance(0.85);
   return {
     topologyKey,
@@ -114,7 +114,7 @@ function volume({ pick, chance }, index) {
 }
 
 /** What residents and candidates have in common. */
-function basePod(dice, name, spec, metadata = {}) {
+function basePod(dice, name, app, spec) {
   const { pick, maybe, some, chance } = dice;
   const hostNetwork = chance(0.1);
   const numbers = [pick(8000, 8001), 8002];
@@ -135,14 +135,14 @@ function basePod(dice, name, spec, metadata = {}) {
   // Pod-level values must cover those of the containers.
   const podLevel = initContainers || containers.length > 1 ? undefined : maybe(0.2, () => pick('requests', 'limits'));
   const labels = {
-    app: pick(...APPS, 'new'),
+    app,
     role: maybe(0.3, () => 'lead'),
     revision: maybe(0.7, () => pick('1', '2')),
   };
   return {
     apiVersion: 'v1',
     kind: 'Pod',
-    metadata: { name, namespace: pick('red', ...NAMESPACES), labels, ...metadata },
+    metadata: { name, namespace: pick('red', ...NAMESPACES), labels },
     spec: {
       containers,
       initContainers,
@@ -176,8 +176,10 @@ const repelling = (dice, odds) =>
 export function randomResidents(dice) {
   const { pick, chance, some } = dice;
   return some(30, 45, (index) => {
-    const pod = basePod(dice, `resident-${index}`, { nodeName: pick(...NODES), affinity: repelling(dice, 0.15) });
-    pod.metadata.labels.app = pick(...APPS);
+    const pod = basePod(dice, `resident-${index}`, pick(...APPS), {
+      nodeName: pick(...NODES),
+      affinity: repelling(dice, 0.15),
+    });
     const phase = chance(0.15) ? pick('Succeeded', 'Failed') : pick('Running', 'Running', 'Pending');
     return { pod: { ...pod, status: { phase, ...(chance(0.15) && resizing(dice, pod)) } }, terminating: chance(0.12) };
   });
@@ -185,7 +187,7 @@ export function randomResidents(dice) {
 
 export function randomNominees(dice) {
   return dice.some(3, 6, (index) => ({
-    pod: basePod(dice, `nominee-${index}`, { affinity: repelling(dice, 0.4) }),
+    pod: basePod(dice, `nominee-${index}`, dice.pick(...APPS), { affinity: repelling(dice, 0.4) }),
     node: dice.pick(...NODES),
   }));
 }
@@ -194,7 +196,8 @@ export function randomCandidate(dice, name) {
   const { pick, maybe, some } = dice;
   const podTerms = () => required(some(1, pick(1, 2), () => podTerm(dice, [HOST, ZONE, 'rack'])));
   const spreadKeys = () => pick([ZONE], [HOST], ['rack'], [ZONE, HOST], ['rack', ZONE]);
-  return basePod(dice, name, {
+  const app = pick(...APPS, 'new');
+  return basePod(dice, name, app, {
     tolerations: maybe(0.6, () => some(1, 3, () => toleration(dice))),
     nodeSelector: maybe(0.12, () => ({ model: pick('a100', 'h100', ''), [ZONE]: maybe(0.3, () => pick(...ZONES)) })),
     affinity: {
@@ -202,6 +205,6 @@ export function randomCandidate(dice, name) {
       podAffinity: maybe(0.18, podTerms),
       podAntiAffinity: maybe(0.18, podTerms),
     },
-    topologySpreadConstraints: maybe(0.3, () => spreadKeys().map((key) => spreadConstraint(dice, key))),
+    topologySpreadConstraints: maybe(0.35, () => spreadKeys().map((key) => spreadConstraint(dice, key, app))),
   });
 }
