@@ -57,16 +57,17 @@ describe('the scheduler model against kube-scheduler', () => {
     for (let round = 0; round * PODS_PER_CLUSTER < PODS; round++) {
       const random = dice(`${SEED}/${round}`);
       const length = Math.min(PODS_PER_CLUSTER, PODS - round * PODS_PER_CLUSTER);
+      // Waiting pods get new names in each round: the scheduler's queue may still hold a deleted pod under its name.
       const objects = await oracle.judge({
         objects: randomCluster(random),
         residents: randomResidents(random),
-        nominees: randomNominees(random),
-        candidates: Array.from({ length }, (_, index) => randomCandidate(random, `candidate-${index}`)),
+        nominees: randomNominees(random, round),
+        candidates: Array.from({ length }, (_, index) => randomCandidate(random, `candidate-${round}-${index}`)),
       });
       const source = recordedSource({ objects, origin: { type: 'demo' }, complete: true });
       for (const pod of source.cluster.unscheduled()) {
         const { name } = pod.metadata;
-        if (name.startsWith('candidate-')) await compare(source, pod, `seed ${SEED}, cluster ${round}, ${name}`);
+        if (name.startsWith('candidate-')) await compare(source, pod, `seed ${SEED}, ${name}`);
       }
     }
     console.log(`    ${JSON.stringify(tally)}`);

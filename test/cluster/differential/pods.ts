@@ -185,9 +185,9 @@ export function randomResidents(dice) {
   });
 }
 
-export function randomNominees(dice) {
+export function randomNominees(dice, round) {
   return dice.some(3, 6, (index) => ({
-    pod: basePod(dice, `nominee-${index}`, dice.pick(...APPS), { affinity: repelling(dice, 0.4) }),
+    pod: basePod(dice, `nominee-${round}-${index}`, dice.pick(...APPS), { affinity: repelling(dice, 0.4) }),
     node: dice.pick(...NODES),
   }));
 }
