@@ -3,6 +3,7 @@ import type { Unseen } from '../core/cluster/coverage';
 import { oldestFirst, type Event } from '../core/cluster/objects/event';
 import type { Ref } from '../core/cluster/ref';
 import type { LogRequest, Reading } from '../core/cluster/source';
+import { shellWord } from '../core/report/shell';
 import { nameOf, type Resource } from './resource';
 
 /** The most of one log that a source hands over. */
@@ -12,6 +13,11 @@ export const ABSENT = { state: 'absent' } as const;
 
 export function unseen(what: string, why: string): Reading<never> {
   return { state: 'unseen', unseen: { what, why } };
+}
+
+/** A command to paste. Names in a dump come from a file, so they are quoted. */
+export function kubectl(...words: string[]): string {
+  return ['kubectl', ...words.map(shellWord)].join(' ');
 }
 
 export function describeList(resource: Resource, namespace?: string): Unseen['what'] {

@@ -99,7 +99,8 @@ export class Api {
       if (status !== 401) grant.accepted = true;
       if (status >= 200 && status < 300) return answer.body;
 
-      const error = new ApiError(this.server, status, parseJson(await collect(answer.body, this.server)));
+      const content = await collect(answer.body, this.server);
+      const error = new ApiError(this.server, status, parseJson(content) ?? content.toString());
       if (status === 401 && retries === 0 && this.login.renew(grant)) continue;
       const seconds = Number(headers['retry-after'] ?? (status === 429 ? 1 : NaN));
       if (!isRead || !mayRetry || !(status === 429 || status >= 500) || Number.isNaN(seconds)) throw error;

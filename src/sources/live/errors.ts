@@ -31,6 +31,11 @@ export function isForbidden(error: unknown): boolean {
   return hasStatus(error, 403) && error.detail !== undefined;
 }
 
+/** Whether the API server itself has no such thing. It says so in plain text for a group that it does not serve. */
+export function isNotFound(error: unknown): boolean {
+  return hasStatus(error, 404) && (error.detail !== undefined || text(error.body)?.trim() === '404 page not found');
+}
+
 export function oneLine(message: string): string {
   const line = message.replace(/[\s\p{Cc}]+/gu, ' ').trim();
   return line.length > MAX_QUOTE ? `${line.slice(0, MAX_QUOTE)}…` : line;

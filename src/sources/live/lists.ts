@@ -7,7 +7,7 @@ import { eventsAbout } from '../answers';
 import { nameOf } from '../resource';
 import { failedList } from './access';
 import type { Api } from './api';
-import { hasStatus } from './errors';
+import { isNotFound } from './errors';
 import { listAll } from './pages';
 import { isPathSafe, resourcePath } from './paths';
 import { Recent } from './recent';
@@ -50,7 +50,7 @@ export class Lists {
         const { items } = await listAll(this.api, { path, shape: kind.shape, fieldSelector });
         return { ...SEEN_ALL, items };
       } catch (error) {
-        if (!hasStatus(error, 404)) return { ...failedList(error, kind, namespace), items: [] };
+        if (!isNotFound(error)) return { ...failedList(error, kind, namespace), items: [] };
       }
     }
     return { ...SEEN_ALL, items: [] };

@@ -8,7 +8,7 @@ import { UserError } from '../../core/cluster/user-error';
 import { errorCode } from '../error-code';
 import { runExecPlugin } from './exec-plugin';
 import type { Entry, Target } from './kubeconfig';
-import { proxyFromEnvironment } from './proxy';
+import { isLoopback, proxyFromEnvironment } from './proxy';
 
 const TOKEN_FILE_MS = 60_000;
 
@@ -101,6 +101,9 @@ export class Login {
   /** The user's entry, with what the library cannot get safely turned into a plain token or certificate. */
   private async credentials(): Promise<{ user: Entry; expiresAt: number }> {
     const { exec, tokenFile, ...user } = this.target.user;
+    const server = new URL(this.target.server);
+    // Like kubectl, we send no credential over the network in the clear.
+    if (server.protocol === 'http:' && !isLoopback(server)) return { user: { as: user.as }, expiresAt: Infinity };
     if (typeof tokenFile === 'string' && tokenFile) {
       const token = (await readFile(tokenFile, 'utf8')).trim();
       return { user: { ...user, token }, expiresAt: Date.now() + TOKEN_FILE_MS };

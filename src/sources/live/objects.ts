@@ -7,7 +7,7 @@ import { isSecret, nameOf, type Resource } from '../resource';
 import { whyUnseen } from './access';
 import type { Api } from './api';
 import type { Discovery } from './discovery';
-import { ApiError, hasStatus, reasonOf } from './errors';
+import { ApiError, isNotFound, reasonOf } from './errors';
 import { isPathSafe, resourcePath } from './paths';
 
 async function getFrom(api: Api, resource: Resource, ref: Ref, namespace: string): Promise<Reading<RawObject>> {
@@ -18,7 +18,7 @@ async function getFrom(api: Api, resource: Resource, ref: Ref, namespace: string
       if (!isRecord(value)) throw new ApiError(api.server, 200);
       return { state: 'found', value };
     } catch (error) {
-      if (hasStatus(error, 404)) continue;
+      if (isNotFound(error)) continue;
       const scope = resource.namespaced ? namespace : undefined;
       return unseen(formatRef(ref), whyUnseen(error, 'get', nameOf(resource), scope));
     }

@@ -3,13 +3,13 @@ import { SEEN_ALL, type Coverage } from '../../core/cluster/coverage';
 import { KINDS, type Kind, type ObjectOf } from '../../core/cluster/kinds';
 import { isFinished, namespaceOf } from '../../core/cluster/objects/pod';
 import type { ClusterStore } from '../../core/cluster/store';
-import { describeList } from '../answers';
+import { describeList, kubectl } from '../answers';
 import { nameOf, type Resource } from '../resource';
 import type { Recording } from './recording';
 
 function listCommand(resource: Resource, namespace?: string): string {
-  const scope = !resource.namespaced ? '' : namespace === undefined ? ' -A' : ` -n ${namespace}`;
-  return `kubectl get ${nameOf(resource)}${scope} -o yaml`;
+  const scope = !resource.namespaced ? [] : namespace === undefined ? ['-A'] : ['-n', namespace];
+  return kubectl('get', nameOf(resource), ...scope, '-o', 'yaml');
 }
 
 /** Judges how much of the cluster a recording shows, from what is in it. */

@@ -6,7 +6,7 @@ import { namespaceOf, type Pod } from '../../core/cluster/objects/pod';
 import { formatRef, type Ref } from '../../core/cluster/ref';
 import type { Listing, LogRequest, Origin, RawObject, Reading, Source } from '../../core/cluster/source';
 import { ClusterStore } from '../../core/cluster/store';
-import { ABSENT, describeLog, endOfLog, eventsAbout, unseen } from '../answers';
+import { ABSENT, describeLog, endOfLog, eventsAbout, kubectl, unseen } from '../answers';
 import { isMeant, KNOWN_RESOURCES, type Resource } from '../resource';
 import { RecordedCoverage } from './coverage';
 import { newestTime } from './newest-time';
@@ -92,7 +92,7 @@ export class RecordedSource implements Source {
     }
     const coverage = candidates[0] && this.coverageOf(candidates[0], namespace);
     if (!this.coverage || coverage?.seen === 'all') return Promise.resolve(ABSENT);
-    const command = `kubectl get ${ref.kind} ${ref.name}${ref.namespace ? ` -n ${ref.namespace}` : ''} -o yaml`;
+    const command = kubectl('get', ref.kind, ref.name, ...(ref.namespace ? ['-n', ref.namespace] : []), '-o', 'yaml');
     const why = t('The dump does not hold it. Add the output of "{0}" to it.', command);
     return Promise.resolve(unseen(formatRef(ref), why));
   }
@@ -103,7 +103,7 @@ export class RecordedSource implements Source {
     if (reading?.state === 'found' && reading.value) return { ...reading, value: endOfLog(reading.value, tailLines) };
     const pod = this.cluster.pod(namespace, request.pod);
     if (pod ? hasNotRun(pod, request) : !reading && this.cluster.podCoverage(namespace).seen === 'all') return ABSENT;
-    const command = `kubectl logs ${request.pod} -n ${namespace} -c ${container}${previous ? ' --previous' : ''}`;
+    const command = kubectl('logs', request.pod, '-n', namespace, '-c', container, ...(previous ? ['--previous'] : []));
     return reading ?? unseen(describeLog(request), t('The dump does not hold it. "{0}" shows it.', command));
   }
 

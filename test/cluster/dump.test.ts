@@ -1,0 +1,65 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { openDump } from '../../src/sources/dump';
+import { connect } from '../../src/sources/live';
+import { sharedLab } from '../lab';
+import { node, pod } from '../support/objects';
+import { eventAbout, modelOf, useFolders } from '../unit/sources/support';
+
+describe('a dump made by kubectl', function () {
+  this.timeout(120_000);
+  const folder = useFolders();
+  const train = { namespace: 'ml', pod: 'train', container: 'main' };
+  let lab, live;
+
+  before(async () => {
+    lab = await sharedLab();
+    await lab.reset();
+    const [, created] = await lab.create(
+      node('gpu-a', { gpus: 8, labels: { spot: 'true', rack: '010', fast: 'yes' } }),
+      pod('train', { namespace: 'ml', on: 'gpu-a', gpus: 2 }),
+      pod('silent', { namespace: 'ml', on: 'gpu-a' }),
+      pod('waits', { schedulerName: 'nobody' }),
+    );
+    await lab.create(eventAbout(created, 'Pulled'));
+    lab.kubelet.setLog('ml', 'train', 'main', 'step 1\nno newline');
+    await lab.waitFor('the node to settle', async () => !(await lab.request('GET', '/api/v1/nodes/gpu-a')).spec.taints);
+    live = await connect({ kubeconfig: lab.kubeconfig, watch: false });
+  });
+  after(() => live?.close());
+
+  async function clusterInfo(...flags) {
+    const directory = folder();
+    await lab.kubectl(['cluster-info', 'dump', '--output-directory', directory, ...flags]);
+    return openDump(directory);
+  }
+
+  for (const format of ['json', 'yaml']) {
+    it(`with cluster-info dump -A -o ${format} equals the live cluster`, async () => {
+      const dump = await clusterInfo('-A', '-o', format);
+      assert.deepEqual(modelOf(dump), modelOf(live));
+      assert.equal(dump.cluster.podCoverage().seen, 'all');
+      const about = { kind: 'Pod', name: 'train', namespace: 'ml' };
+      assert.deepEqual(await dump.events(about), await live.events(about));
+      assert.deepEqual(await dump.list('Deployment'), { seen: 'all', items: [] });
+      assert.deepEqual(await dump.log(train), { state: 'found', value: 'step 1\nno newline' });
+      assert.equal((await dump.log({ ...train, pod: 'silent' })).state, 'unseen');
+      assert.equal((await dump.log({ ...train, namespace: 'default', pod: 'waits' })).state, 'absent');
+    });
+  }
+
+  it('without -A is known to lack pods', async () => {
+    const { cluster } = await clusterInfo();
+    assert.deepEqual(
+      [undefined, 'default', 'ml'].map((name) => cluster.podCoverage(name).seen),
+      ['part', 'all', 'part'],
+    );
+  });
+
+  it('with get -o yaml equals the live cluster', async () => {
+    const file = path.join(folder(), 'all.yaml');
+    fs.writeFileSync(file, await lab.kubectl(['get', 'nodes,pods', '-A', '-o', 'yaml']));
+    assert.deepEqual(modelOf(await openDump(file)), modelOf(live));
+  });
+});
