@@ -65,7 +65,8 @@ function stepCommand(step: Step, origin: Origin): string | undefined {
       return onNode('label', step.node, '--overwrite', '--', ...labels);
     }
     case 'untaint':
-      return onNode('taint', step.node, '--', `${step.key}:${step.effect}-`);
+      // `kubectl taint` does not take the form `node/NAME`.
+      return kubectl(origin, undefined, ['taint', '--', 'node', step.node, `${step.key}:${step.effect}-`]);
     case 'inspect':
       return kubectl(origin, step.namespace, step.args);
     case 'host':

@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import { closest, distance } from 'fastest-levenshtein';
+import { formatAmount } from '../cluster/quantity';
 
 /** `a, b, c and 4 more`. */
 export function someOf(items: readonly string[], most = 3): string {
@@ -9,6 +10,12 @@ export function someOf(items: readonly string[], most = 3): string {
 
 export function gpuCount(count: number): string {
   return count === 1 ? t('1 GPU') : t('{0} GPUs', count);
+}
+
+/** `2 CPU`, `16Gi of memory`. */
+export function resourceAmount(resource: string, amount: number): string {
+  const quantity = formatAmount(resource, amount);
+  return resource === 'cpu' ? t('{0} CPU', quantity) : t('{0} of {1}', quantity, resource);
 }
 
 /** How unlike two names are, from 0 to 1. Case, and a prefix or suffix added to one, count for little. */

@@ -81,7 +81,7 @@ function planMove(scene: Scene, from: Candidate, resource: string): Remedy | und
   return {
     title: t('Move {0} off {1}', namesOf(moved), node),
     risk: {
-      level: 'high',
+      level: 'medium',
       text: t('Those pods restart on other nodes. The node is cordoned meanwhile, so that they do not come back.'),
     },
     steps: [
@@ -108,16 +108,21 @@ function planStop(scene: Scene, on: Candidate, only: (pod: Pod) => boolean): Rem
   const stopped = fewest(on, displaceable(scene, on).filter(only), (pod) => stopStep(workloadOf(pod)) !== undefined);
   if (!stopped?.length) return undefined;
   const workloads = new Map(stopped.map((pod) => [formatRef(workloadOf(pod)), workloadOf(pod)]));
+  const names = someOf([...workloads.keys()]);
+  const { cluster } = scene.placement.context;
+  const doesNoWork = [...workloads].every(
+    ([name, { kind, namespace }]) =>
+      kind !== 'Pod' &&
+      [...cluster.pods(namespace)].every((it) => formatRef(workloadOf(it)) !== name || isCrashLooping(it)),
+  );
   return {
-    title: stopped.every(isCrashLooping)
-      ? t('Stop the crash-looping {0}', someOf([...workloads.keys()]))
-      : t('Stop {0}', someOf([...workloads.keys()])),
-    risk: {
-      level: 'high',
-      text: t(
-        "This stops other people's work, on every node, and a pod with no owner is gone for good. Ask them first.",
-      ),
-    },
+    title: doesNoWork ? t('Stop the crash-looping {0}', names) : t('Stop {0}', names),
+    risk: doesNoWork
+      ? { level: 'medium', text: t('Its pods do no work now, but tell its owner, who must start it again.') }
+      : {
+          level: 'high',
+          text: t("This stops other people's work, and a pod with no owner is gone for good. Ask first."),
+        },
     steps: [...workloads.values()].flatMap((target) => stopStep(target) ?? []),
     on: on.node,
     without: stopped,

@@ -6,7 +6,7 @@ import { podRef } from '../../cluster/ref';
 import { allocatableOf, containerRequests } from '../../cluster/requests';
 import { own } from '../../cluster/shape';
 import type { Evidence } from '../../report/report';
-import { gpuCount } from '../../report/words';
+import { gpuCount, resourceAmount } from '../../report/words';
 import type { BlockerOf } from '../../scheduling/blocker';
 import { fieldEvidence } from '../evidence';
 import { shrinkTo } from '../fixes/resize';
@@ -96,12 +96,7 @@ export function askForLess({ scene, resource, requested, allocatable, free }: Sh
   const starves = total < requested / 4 && requested <= allocatable;
   return [
     {
-      title: t(
-        'Request {0} of {1} instead of {2}',
-        formatAmount(resource, total),
-        resource,
-        formatAmount(resource, requested),
-      ),
+      title: t('Request {0} instead of {1}', resourceAmount(resource, total), formatAmount(resource, requested)),
       risk: { level: starves ? 'high' : 'medium', text: t('If the program needs more, it is slowed down or evicted.') },
       edit,
     },

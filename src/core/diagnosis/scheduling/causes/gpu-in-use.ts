@@ -30,12 +30,12 @@ export function gpusInUse(shortage: Shortage): Cause {
   const remedies = [
     ...rollout,
     ...askForLess(shortage),
+    ...makeRoom(scene, eligible, resource),
     harmless(
       t('Wait for GPUs to come free, or add a GPU node'),
       advice(t('The pod is placed as soon as one node has {0} free.', gpuCount(requested))),
       describe(nodeRef(nearest)),
     ),
-    ...makeRoom(scene, eligible, resource),
   ];
   const owner = scene.owners.at(-1);
   if (rollout.length > 0 && owner) {

@@ -4,7 +4,7 @@ import { formatAmount } from '../../../cluster/quantity';
 import { nodeRef } from '../../../cluster/ref';
 import { allocatableOf } from '../../../cluster/requests';
 import { advice, describe, harmless } from '../../../report/steps';
-import { nearSpelling } from '../../../report/words';
+import { nearSpelling, resourceAmount } from '../../../report/words';
 import { holdersOf } from '../../../scheduling/describe';
 import { renameResource } from '../../fixes/resize';
 import { makeRoom } from '../make-room';
@@ -16,21 +16,21 @@ import { askForLess, explainSum, requestEvidence, shortageEvidence, shortageOf, 
 function tooLarge(shortage: Shortage): Cause {
   const { resource, requested, eligible, scene } = shortage;
   const largest = eligible.reduce((most, { node }) => Math.max(most, allocatableOf(node, resource)), 0);
-  const [asked, most] = [formatAmount(resource, requested), formatAmount(resource, largest)];
+  const [asked, most] = [resourceAmount(resource, requested), formatAmount(resource, largest)];
   const meant = largest === 0 && nearSpelling(resource, Object.keys(scene.nearest.node.status.allocatable ?? {}));
   const rename: Remedy[] = meant
     ? [{ title: t('Ask for {0} instead', meant), risk: { level: 'low' }, edit: renameResource(resource, meant) }]
     : [];
   const how =
     largest > 0
-      ? t('Waiting does not help. The node must have {0} of {1} left for pods.', asked, resource)
+      ? t('Waiting does not help. The node must have {0} left for pods.', asked)
       : t('A node offers {0} once the device plugin or the setting that provides it is in place.', resource);
   return {
     code: 'scheduling/request-too-large',
     severity: 'error',
     title:
       largest > 0
-        ? t('The pod requests {0} of {1}, but the largest node that it can use has {2}.', asked, resource, most)
+        ? t('The pod requests {0}, but the largest node that it can use has {1}.', asked, most)
         : t('The pod requests {0}, which no node that it can use offers.', resource),
     explanation: explainSum(shortage),
     evidence: [...requestEvidence(shortage), ...shortageEvidence(shortage)],
@@ -43,7 +43,7 @@ function notEnoughFree(shortage: Shortage): Cause {
   const { node } = scene.nearest;
   const { name } = node.metadata;
   const holders = holdersOf(resource, name, scene.placement.context.cluster).map(({ pod }) => pod);
-  const [asked, left] = [formatAmount(resource, requested), formatAmount(resource, free)];
+  const [asked, left] = [resourceAmount(resource, requested), formatAmount(resource, free)];
   const crowdedOut = requestsGpu(scene.pod.spec) && holders[0] !== undefined && !requestsGpu(holders[0].spec);
   return {
     code: 'scheduling/insufficient-resource',
@@ -51,7 +51,7 @@ function notEnoughFree(shortage: Shortage): Cause {
     title:
       resource === 'pods'
         ? t('Node {0} already runs the {1} pods that it allows.', name, shortage.allocatable)
-        : t('The pod requests {0} of {1}, but {2} has only {3} free.', asked, resource, name, left),
+        : t('The pod requests {0}, but {1} has only {2} free.', asked, name, left),
     explanation: crowdedOut
       ? t('Pods that use no GPU take up this GPU node. A taint on the GPU nodes would keep them away.')
       : t('The scheduler counts what pods request, not what they use.'),
@@ -59,12 +59,12 @@ function notEnoughFree(shortage: Shortage): Cause {
     remedies: [
       ...rolloutRemedies(scene, holders),
       ...askForLess(shortage),
+      ...makeRoom(scene, eligible, resource),
       harmless(
         t('Wait for room, or add a node'),
         advice(t('The pod is placed as soon as enough of the other pods have ended.')),
         describe(nodeRef(node)),
       ),
-      ...makeRoom(scene, eligible, resource),
     ],
   };
 }

@@ -48,7 +48,7 @@ function titleOf(blocker: Spread | undefined, node: string): string {
   return emptiest === undefined
     ? t('The pod must spread over {0} values of {1}, and the cluster has fewer.', constraint.minDomains ?? 1, key)
     : t(
-        'The pod must spread by {0} with a skew of at most {1}, but {2} has {3} of its kind and {4} has {5}.',
+        'The pod must spread by {0} with a skew of at most {1}, but its replicas already number {3} in {2} against {5} in {4}.',
         key,
         constraint.maxSkew,
         domain,

@@ -79,7 +79,11 @@ async function unboundClaim(claim: string, scene: Scene): Promise<Told> {
 
 function tiedElsewhere(claim: string, volume: string, node: string): Told {
   return {
-    title: t('The volume of the claim {0} can be used only from other nodes than {1}.', claim, node),
+    title: t(
+      'The volume of the claim {0} is tied to nodes that cannot hold the pod, and is out of reach of {1}.',
+      claim,
+      node,
+    ),
     remedies: [
       harmless(
         t('Bring the volume and a suitable node together'),

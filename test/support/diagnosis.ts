@@ -1,0 +1,37 @@
+import { diagnose } from '../../src/core/diagnosis/diagnose';
+import { recordedSource } from '../../src/sources/recorded';
+
+/** A source that has seen everything, over API objects and `{ namespace, pod, container, text }` logs. */
+export function sourceOf(objects, { logs = [], origin = { type: 'demo' }, complete = true } = {}) {
+  return recordedSource({ origin, complete, objects: objects.flat(), logs });
+}
+
+/** Diagnoses `Kind/name`, by default the pod named `p`. */
+export function reportOn(objects, { subject = 'Pod/p', ...options } = {}) {
+  const [kind, name] = subject.split('/');
+  return diagnose(sourceOf(objects, options), { kind, name });
+}
+
+/** The codes above `info`, root cause first. */
+export function causes(report) {
+  return report.findings.filter(({ severity }) => severity !== 'info').map(({ code }) => code);
+}
+
+export function event(about, reason, message, { namespace = 'default', ...more } = {}) {
+  const [kind, name] = about.split('/');
+  return {
+    apiVersion: 'v1',
+    kind: 'Event',
+    metadata: { name: `${name}.${reason.toLowerCase()}`, namespace },
+    involvedObject: { kind, name, ...(kind !== 'Node' && { namespace }) },
+    type: 'Warning',
+    reason,
+    message,
+    ...more,
+  };
+}
+
+/** The status of a pod that the scheduler turned down with this message. */
+export function refused(message) {
+  return { conditions: [{ type: 'PodScheduled', status: 'False', reason: 'Unschedulable', message }] };
+}
