@@ -57,10 +57,10 @@ describe('the scheduler model against kube-scheduler', () => {
     for (let round = 0; round * PODS_PER_CLUSTER < PODS; round++) {
       const random = dice(`${SEED}/${round}`);
       const length = Math.min(PODS_PER_CLUSTER, PODS - round * PODS_PER_CLUSTER);
-      // Waiting pods get new names in each round: the scheduler's queue may still hold a deleted pod under its name.
+      // Pods get new names in each round: a scheduler that missed a deletion exits when it finds a pod on another node.
       const objects = await oracle.judge({
         objects: randomCluster(random),
-        residents: randomResidents(random),
+        residents: randomResidents(random, round),
         nominees: randomNominees(random, round),
         candidates: Array.from({ length }, (_, index) => randomCandidate(random, `candidate-${round}-${index}`)),
       });

@@ -1,5 +1,7 @@
 import { once } from 'node:events';
+import fs from 'node:fs';
 import http from 'node:http';
+import path from 'node:path';
 import { json } from 'node:stream/consumers';
 import { KINDS } from '../../../src/core/cluster/kinds';
 import { startLab } from '../../lab';
@@ -47,14 +49,19 @@ export async function startOracle() {
     return items.map((item) => ({ apiVersion, kind, ...item }));
   }
 
+  function withSchedulerLog(error) {
+    const log = fs.readFileSync(path.join(lab.dir, 'kube-scheduler.log'), 'utf8');
+    throw new Error(`${error.message}\nThe scheduler's log ends:\n${log.slice(-6000)}`);
+  }
+
   async function submit(pods) {
     const created = await Promise.all(
       pods.map((pod) => lab.request('POST', `/api/v1/namespaces/${pod.metadata.namespace}/pods`, pod)),
     );
     for (const pod of created) {
-      await lab.waitFor(`a verdict on ${pod.metadata.name}`, async () =>
-        refusalOf(await lab.request('GET', podPath(pod))),
-      );
+      await lab
+        .waitFor(`a verdict on ${pod.metadata.name}`, async () => refusalOf(await lab.request('GET', podPath(pod))))
+        .catch(withSchedulerLog);
     }
   }
 

@@ -173,10 +173,10 @@ function resizing({ pick, maybe }, { spec }) {
 const repelling = (dice, odds) =>
   dice.maybe(odds, () => ({ podAntiAffinity: required([podTerm(dice, [HOST, HOST, HOST, 'rack'])]) }));
 
-export function randomResidents(dice) {
+export function randomResidents(dice, round) {
   const { pick, chance, some } = dice;
   return some(30, 45, (index) => {
-    const pod = basePod(dice, `resident-${index}`, pick(...APPS), {
+    const pod = basePod(dice, `resident-${round}-${index}`, pick(...APPS), {
       nodeName: pick(...NODES),
       affinity: repelling(dice, 0.15),
     });
