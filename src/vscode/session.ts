@@ -1,11 +1,12 @@
 import * as vscode from 'vscode';
 import type { Source } from '../core/cluster/source';
+import type { Progress } from '../sources/live';
 import { Connection, originLabel, type OpenRequest } from './connection/connection';
 import { describeFailure } from './messages';
 
 export type SessionState =
   | { type: 'closed' }
-  | { type: 'opening'; label: string; progress?: string }
+  | { type: 'opening'; label: string; progress?: Progress }
   | { type: 'open'; connection: Connection }
   | { type: 'failed'; message: string; request?: OpenRequest };
 

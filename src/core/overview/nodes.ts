@@ -49,8 +49,8 @@ export function nodeRow({ node, stock, faults, status, problem }: NodeSummary, c
     description: facts(
       ...faults,
       ...describeStock(stock, known),
+      taints.length > 0 && (taints.length === 1 ? t('1 taint') : t('{0} taints', taints.length)),
       model?.replace(/^nvidia[- ]/i, ''),
-      taints.length > 1 ? t('{0} taints', taints.length) : taints[0],
     ),
     tooltip: lines(
       formatRef(subject),

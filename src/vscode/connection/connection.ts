@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import { basename } from 'node:path';
 import type { Origin, Source } from '../../core/cluster/source';
-import type { LiveSource } from '../../sources/live';
+import type { LiveSource, Progress } from '../../sources/live';
 
 export interface OpenRequest {
   origin: Origin;
@@ -11,7 +11,7 @@ export interface OpenRequest {
 
 interface Hooks {
   signal: AbortSignal;
-  onProgress: (text: string) => void;
+  onProgress: (progress: Progress) => void;
   onChange: () => void;
 }
 

@@ -3,7 +3,6 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import type { Origin } from '../../core/cluster/source';
-import { UserError } from '../../core/cluster/user-error';
 import type { Session } from '../session';
 
 /** The editor leaves out a workspace's value of this setting until the workspace is trusted. */
@@ -22,9 +21,6 @@ export async function chooseContext(session: Session, named: string | undefined)
 
   const { listContexts } = await import('../../sources/live/kubeconfig');
   const { contexts, current } = await listContexts({ kubeconfig });
-  if (contexts.length === 0) {
-    throw new UserError(t('The kubeconfig has no contexts. Add one, or name another file in the GPU Doctor settings.'));
-  }
   const origin = session.source?.origin;
   const connected = origin?.type === 'live' ? origin.context : undefined;
   const items = contexts

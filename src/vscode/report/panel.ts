@@ -70,6 +70,8 @@ export class ReportPanel {
   private async update(pause: Pause): Promise<void> {
     const { connection, subject } = this;
     if (!connection) return this.showTrouble(this.closedNotice);
+    const stale = connection.staleness();
+    if (this.report && stale) return this.showTrouble(stale);
     if (this.report && isGone(subject, connection)) {
       return this.showTrouble(t('{0} no longer exists. This is its last report.', formatRef(subject)));
     }

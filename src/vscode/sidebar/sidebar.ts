@@ -16,6 +16,8 @@ import { ClusterTree } from './tree';
 import { VIEW_ID, withSidebarProgress } from './view';
 import { waysForward } from './ways-forward';
 
+const REVEAL_TRIES = 3;
+
 export function registerSidebar(session: Session): Sidebar {
   const sidebar = new Sidebar(session);
   session.own(sidebar);
@@ -54,12 +56,17 @@ export class Sidebar implements vscode.Disposable {
     );
   }
 
-  /** Selects an object's row. False if it has none. */
+  /** Selects an object's row. False if it has none, or it could not be selected. */
   async reveal(ref: Ref): Promise<boolean> {
-    const { overview } = this.tree;
-    const entry = overview && this.tree.entryAt(pathTo(overview, ref));
-    if (entry) await this.view.reveal(entry, { focus: true, expand: true });
-    return entry !== undefined;
+    // The editor drops the request in silence if it meets a redraw.
+    for (let tries = 0; tries < REVEAL_TRIES; tries++) {
+      const { overview } = this.tree;
+      const entry = overview && this.tree.entryAt(pathTo(overview, ref));
+      if (!entry) return false;
+      await this.view.reveal(entry, { focus: true, expand: true });
+      if (this.view.selection[0]?.id === entry.id) return true;
+    }
+    return false;
   }
 
   dispose(): void {
@@ -108,7 +115,9 @@ export class Sidebar implements vscode.Disposable {
       case 'closed':
         return undefined;
       case 'opening':
-        return facts(t('Opening {0}…', state.label), state.progress);
+        return state.progress
+          ? t('Opening {0}… Nodes read: {1}. Pods read: {2}.', state.label, state.progress.nodes, state.progress.pods)
+          : t('Opening {0}…', state.label);
       case 'failed':
         return state.message;
       case 'open':

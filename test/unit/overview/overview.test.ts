@@ -39,9 +39,10 @@ describe('the overview of a cluster', () => {
     assert.deepEqual(text(overview), ['Problems', 'Nodes: 2 nodes · 1 in trouble · 2/12 GPUs used', 'GPU Pods: 2']);
     assert.deepEqual(text(overview, 'Nodes'), [
       'b: cordoned · 0/4 GPUs used',
-      'a: 2/8 GPUs used · A100 · team=ml:NoSchedule',
+      'a: 2/8 GPUs used · 1 taint · A100',
       'Without GPUs: 1 node',
     ]);
+    assert.ok(rows(overview, 'Nodes')[1].tooltip.includes('Taint: team=ml:NoSchedule'));
     assert.deepEqual(text(overview, 'Nodes', 'a'), ['train: Running · 2 GPUs · ml']);
     assert.deepEqual(text(overview, 'Problems'), ['No problems found']);
   });
