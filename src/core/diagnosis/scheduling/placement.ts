@@ -1,4 +1,4 @@
-import { isGpuPod } from '../../cluster/gpu';
+import { isGpuNode, isGpuPod } from '../../cluster/gpu';
 import { isControlPlaneTaint } from '../../cluster/node-health';
 import { namespaceOf, type Pod } from '../../cluster/objects/pod';
 import { unlikeness } from '../../report/words';
@@ -57,7 +57,8 @@ export function place(pod: Pod, context: FitContext): Placement {
     const obstacles = obstaclesOf(result.blockers);
     const gap = result.blockers.reduce((sum, blocker) => sum + gapOf(blocker, wantsGpu), 0);
     const isMeant = meant.has(result) || result.verdict === 'fits';
-    const order = [Number(!isMeant), VERDICTS.indexOf(result.verdict), obstacles.length, gap];
+    const lacksGpu = wantsGpu && !isGpuNode(result.node);
+    const order = [Number(!isMeant), Number(lacksGpu), VERDICTS.indexOf(result.verdict), obstacles.length, gap];
     return { candidate: { ...result, obstacles }, isMeant, order };
   });
   ranked.sort((a, b) => a.order.reduce((found, value, index) => found || value - (b.order[index] ?? 0), 0));
