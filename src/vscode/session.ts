@@ -47,7 +47,7 @@ export class Session implements vscode.Disposable {
   }
 
   /** Disposes of things when the extension stops. */
-  own(...disposables: vscode.Disposable[]): void {
+  own(...disposables: { dispose(): unknown }[]): void {
     this.context.subscriptions.push(...disposables);
   }
 
@@ -118,7 +118,8 @@ export class Session implements vscode.Disposable {
       },
       onChange: () => this.clusterChanged.fire(),
     });
-    if (signal.aborted) return connection.close();
+    if (signal.aborted) connection.close();
+    signal.throwIfAborted();
     this.log.info(`Opened ${connection.key}: ${connection.source.cluster.nodes().length} nodes`);
     this.enter({ type: 'open', connection });
   }

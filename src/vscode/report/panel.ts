@@ -69,15 +69,21 @@ export class ReportPanel {
 
   private async update(pause: Pause): Promise<void> {
     const { connection, subject } = this;
-    if (!connection) return this.showTrouble(this.closedNotice);
-    const stale = connection.staleness();
-    if (this.report && stale) return this.showTrouble(stale);
-    if (this.report && isGone(subject, connection)) {
-      return this.showTrouble(t('{0} no longer exists. This is its last report.', formatRef(subject)));
+    const frozen = connection ? this.whyFrozen(connection) : this.closedNotice;
+    if (frozen) this.showTrouble(frozen);
+    else if (connection) {
+      const report = await diagnose(connection.source, subject);
+      await pause();
+      this.showReport(report, connection.staleness());
     }
-    const report = await diagnose(connection.source, subject);
-    await pause();
-    this.showReport(report, connection.staleness());
+  }
+
+  /** Why the report that is shown cannot be bettered now, if so. */
+  private whyFrozen(connection: Connection): string | undefined {
+    if (!this.report) return undefined;
+    return isGone(this.subject, connection)
+      ? t('{0} no longer exists. This is its last report.', formatRef(this.subject))
+      : connection.staleness();
   }
 
   private showReport(report: Report, stale: string | undefined): void {

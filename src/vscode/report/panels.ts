@@ -19,9 +19,9 @@ export class ReportPanels implements vscode.Disposable {
       ref.kind === 'Pod' ? { ...ref, namespace: ref.namespace ?? connection.source.defaultNamespace } : ref;
     const key = `${connection.key} ${formatRef(subject)}`;
     const existing = this.panels.get(key);
-    if (existing) return existing.reveal();
     const home = { key: connection.key, label: connection.label };
-    this.panels.set(key, new ReportPanel(this.session, home, subject, () => this.panels.delete(key)));
+    if (existing) existing.reveal();
+    else this.panels.set(key, new ReportPanel(this.session, home, subject, () => this.panels.delete(key)));
   }
 
   dispose(): void {

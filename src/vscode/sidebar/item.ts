@@ -31,9 +31,8 @@ const STATUS_ICONS: Record<NonNullable<Row['status']>, [icon: string, colour: st
 export function toTreeItem(entry: Entry): vscode.TreeItem {
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   const { id, label, description, type, subject, diagnose, logs } = entry;
-  return {
+  return Object.assign(new vscode.TreeItem(label), {
     id,
-    label,
     description,
     // A string and not Markdown, so that text from the cluster stays text.
     tooltip: entry.tooltip?.join('\n'),
@@ -42,7 +41,7 @@ export function toTreeItem(entry: Entry): vscode.TreeItem {
     collapsibleState: entry.branch ? (entry.expanded ? Expanded : Collapsed) : None,
     contextValue: [type, diagnose && 'diagnose', subject && 'yaml', logs && 'logs'].filter(Boolean).join(' '),
     command: commandOf(entry),
-  };
+  });
 }
 
 function iconOf({ action, status, type }: Entry): vscode.ThemeIcon | undefined {
