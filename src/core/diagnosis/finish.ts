@@ -1,13 +1,31 @@
 import { distinctUnseen } from '../cluster/coverage';
+import type { Origin } from '../cluster/source';
 import { commandFor } from '../report/command';
+import type { Exhibits } from '../report/exhibits';
 import type { Report } from '../report/report';
 import type { Probe } from './inquiry';
 
-/** Completes a report: each fix gets its command, aimed at this source, and each gap is listed once. */
-export function finish({ inquiry, unseen }: Probe, report: Omit<Report, 'unseen'>): Report {
+function gather(all: readonly Exhibits[]): Exhibits {
+  const logs = all.flatMap((it) => it.logs ?? []);
+  const distinctLogs = logs.filter((log, at) => logs.findIndex(({ title }) => title === log.title) === at);
+  return {
+    chain: all.find(({ chain }) => chain)?.chain,
+    logs: logs.length > 0 ? distinctLogs : undefined,
+    comparison: all.find(({ comparison }) => comparison)?.comparison,
+  };
+}
+
+/** Gives each fix its command, aimed at the origin, and moves the findings' exhibits up to the report. */
+export function complete(report: Report, origin: Origin): Report {
   const findings = report.findings.map((finding) => ({
     ...finding,
-    fixes: finding.fixes.map((fix) => ({ ...fix, command: commandFor(fix.steps, inquiry.source.origin) })),
+    exhibits: undefined,
+    fixes: finding.fixes.map((fix) => ({ ...fix, command: commandFor(fix.steps, origin) })),
   }));
-  return { ...report, findings, unseen: distinctUnseen(unseen) };
+  return { ...report, ...gather([...report.findings.flatMap(({ exhibits }) => exhibits ?? []), report]), findings };
+}
+
+/** Completes the report of a probe, with each of its gaps listed once. */
+export function finish({ inquiry, unseen }: Probe, report: Omit<Report, 'unseen'>): Report {
+  return complete({ ...report, unseen: distinctUnseen(unseen) }, inquiry.source.origin);
 }

@@ -2,6 +2,7 @@ import type { Unseen } from '../cluster/coverage';
 import type { Ref } from '../cluster/ref';
 import type { FilterName, Verdict } from '../scheduling/blocker';
 import type { Code } from './catalogue';
+import type { Exhibits } from './exhibits';
 import type { Fix } from './fix';
 import type { Progress } from './stages';
 
@@ -32,6 +33,8 @@ export interface Finding {
   /** Best first. */
   fixes: Fix[];
   range?: Range;
+  /** Set by the check that found the cause, and moved up to the report when it is finished. */
+  exhibits?: Exhibits;
 }
 
 export interface NodeVerdict {
@@ -59,7 +62,7 @@ export interface SchedulerMessage {
 }
 
 /** Plain data: every view renders it and decides nothing. */
-export interface Report {
+export interface Report extends Exhibits {
   subject: Ref;
   /** The top owner of a pod, where it has one. */
   owner?: Ref;
