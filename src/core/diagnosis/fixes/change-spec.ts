@@ -5,6 +5,7 @@ import { templateOf, type Owner } from '../../cluster/owners';
 import { formatRef, podRef, type Ref } from '../../cluster/ref';
 import type { RawObject } from '../../cluster/source';
 import { specPatch } from '../../cluster/spec-patch';
+import { withoutMergedLabelKeys } from '../../cluster/unmerge';
 import type { Step } from '../../report/fix';
 import { advice } from '../../report/steps';
 
@@ -30,7 +31,8 @@ function isDefaultToleration({ key = '', tolerationSeconds }: Toleration): boole
 /** An owner's pod spec, or the nearest we have where the source does not show the owner. */
 function specOf(pod: Pod, owner: Owner): PodSpec {
   const template = owner.object && templateOf(owner.object);
-  return template?.spec ?? { ...pod.spec, tolerations: pod.spec.tolerations?.filter((it) => !isDefaultToleration(it)) };
+  const tolerations = pod.spec.tolerations?.filter((it) => !isDefaultToleration(it));
+  return template?.spec ?? { ...withoutMergedLabelKeys(pod.spec), tolerations };
 }
 
 const isEmpty = (patch: RawObject): boolean => Object.keys(patch).length === 0;
@@ -46,7 +48,8 @@ function changeBarePod(pod: Pod, edit: SpecEdit): SpecChange {
   if (!pod.spec.nodeName && Object.keys(patch).every((field) => field === 'tolerations')) {
     return { steps: [patchStep(target, patch)], effects: [] };
   }
-  const spec = { ...(pod.spec.nodeName && { nodeName: null }), ...patch };
+  const creatable = specPatch(pod.spec, withoutMergedLabelKeys(edit(pod.spec)));
+  const spec = { ...(pod.spec.nodeName && { nodeName: null, ephemeralContainers: null }), ...creatable };
   return {
     steps: [{ action: 'recreate', target, patch: { metadata: SERVER_FIELDS, spec, status: null } }],
     effects: [t('A pod cannot be changed in place, so it is saved to a backup file, deleted and created again.')],

@@ -1,0 +1,61 @@
+import assert from 'node:assert/strict';
+import { diagnose } from '../../src/core/diagnosis/diagnose';
+import { loadFitContext } from '../../src/core/scheduling/context';
+import { fit } from '../../src/core/scheduling/fit';
+import { closeSource, openSource } from '../../src/sources';
+import { sharedLab } from '../lab';
+import { slim } from '../support/objects';
+import { randomCluster } from './differential/cluster';
+import { dice } from './differential/dice';
+import { randomCandidate, randomResidents } from './differential/pods';
+
+const FIXES = Number(process.env.RANDOM_FIXES ?? 15);
+const SEED = process.env.DIFFERENTIAL_SEED ?? '1';
+
+describe('verified fixes on a random cluster', () => {
+  let lab;
+  let source;
+  after(() => source && closeSource(source));
+
+  /** A pod that no node takes. A new volume would wait for a provisioner, which the lab lacks, so it has none. */
+  async function stuckPod(random, name) {
+    const pod = randomCandidate(random, name);
+    delete pod.spec.volumes;
+    const path = `/api/v1/namespaces/${pod.metadata.namespace}/pods`;
+    const admitted = slim({ ...(await lab.request('POST', `${path}?dryRun=All`, pod)), kind: 'Pod' });
+    if (fit(admitted, await loadFitContext(source, admitted)).some(({ verdict }) => verdict !== 'blocked')) return;
+    await lab.request('POST', path, pod);
+    const seen = () => source.cluster.pod(pod.metadata.namespace, name);
+    await lab.waitFor(`${name} to be refused`, () => seen()?.status.conditions);
+    return { seen, path: `${path}/${name}`, ref: { kind: 'Pod', name, namespace: pod.metadata.namespace } };
+  }
+
+  it('get the pod bound by the real scheduler', async function () {
+    this.timeout(60_000 + FIXES * 10_000);
+    const random = dice(`${SEED}/fixes`);
+    lab = await sharedLab();
+    await lab.reset();
+    await lab.create(
+      randomCluster(random),
+      randomResidents(random, 'fixes').map(({ pod }) => pod),
+    );
+    source = await openSource({ kubeconfig: lab.kubeconfig, watch: true });
+    let applied = 0;
+    for (let drawn = 0; applied < FIXES && drawn < FIXES * 40; drawn++) {
+      const stuck = await stuckPod(random, `stuck-${drawn}`);
+      if (!stuck) continue;
+      const { findings } = await diagnose(source, stuck.ref);
+      for (const { code, evidence, fixes } of findings) assert.ok(evidence.length > 0 && fixes.length > 0, code);
+      const [fix] = findings[0].fixes;
+      assert.notEqual(fix.risk.level, 'high', fix.title);
+      if (fix.verified) {
+        await lab.sh(fix.command);
+        await lab.waitFor(`a node for the pod after ${fix.command}`, () => stuck.seen()?.spec.nodeName, 30_000);
+        applied++;
+      }
+      await lab.request('DELETE', stuck.path, { gracePeriodSeconds: 0 });
+      await lab.waitFor('the pod to go', () => !stuck.seen());
+    }
+    assert.equal(applied, FIXES);
+  });
+});
