@@ -18,6 +18,10 @@ const PODS_PER_CLUSTER = 100;
 /** The scheduler never sees a pod that names its node, and the model does not judge resource claims. */
 const COMPARED = FILTER_NAMES.filter((name) => name !== 'NodeName' && name !== 'DynamicResources');
 
+/** After a mass deletion the scheduler can remember a pod, so no round reuses the name of a pod or a node. */
+const renamed = (world, round) =>
+  JSON.parse(JSON.stringify(world).replaceAll(/"(node|resident|nominee|candidate)-(?=\d)/g, `"$1-${round}-`));
+
 describe('the scheduler model against kube-scheduler', () => {
   const tally = { pods: 0, pairs: 0, fits: 0, blockedOnlyBy: {} };
   const wrong = { verdicts: [], unknown: [], messages: [] };
@@ -57,13 +61,13 @@ describe('the scheduler model against kube-scheduler', () => {
     for (let round = 0; round * PODS_PER_CLUSTER < PODS; round++) {
       const random = dice(`${SEED}/${round}`);
       const length = Math.min(PODS_PER_CLUSTER, PODS - round * PODS_PER_CLUSTER);
-      // Pods get new names in each round: a scheduler that missed a deletion exits when it finds a pod on another node.
-      const objects = await oracle.judge({
+      const world = {
         objects: randomCluster(random),
-        residents: randomResidents(random, round),
-        nominees: randomNominees(random, round),
-        candidates: Array.from({ length }, (_, index) => randomCandidate(random, `candidate-${round}-${index}`)),
-      });
+        residents: randomResidents(random),
+        nominees: randomNominees(random),
+        candidates: Array.from({ length }, (_, index) => randomCandidate(random, `candidate-${index}`)),
+      };
+      const objects = await oracle.judge(renamed(world, round));
       const source = recordedSource({ objects, origin: { type: 'demo' }, complete: true });
       for (const pod of source.cluster.unscheduled()) {
         const { name } = pod.metadata;

@@ -7,13 +7,17 @@ import { findIn } from './listings';
 export interface ClaimUse {
   name: string;
   ephemeral: boolean;
+  /** How many of the pod's volumes name it. While it is unbound, the scheduler wants a free volume for each. */
+  mounts: number;
 }
 
 export function claimsOf({ metadata, spec }: Pod): ClaimUse[] {
   const uses: ClaimUse[] = [];
   for (const volume of spec.volumes ?? []) {
     const name = volume.ephemeral ? `${metadata.name}-${volume.name}` : volume.persistentVolumeClaim?.claimName;
-    if (name && !uses.some((use) => use.name === name)) uses.push({ name, ephemeral: Boolean(volume.ephemeral) });
+    const known = uses.find((use) => use.name === name);
+    if (known) known.mounts++;
+    else if (name) uses.push({ name, ephemeral: Boolean(volume.ephemeral), mounts: 1 });
   }
   return uses;
 }

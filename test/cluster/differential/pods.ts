@@ -173,10 +173,10 @@ function resizing({ pick, maybe }, { spec }) {
 const repelling = (dice, odds) =>
   dice.maybe(odds, () => ({ podAntiAffinity: required([podTerm(dice, [HOST, HOST, HOST, 'rack'])]) }));
 
-export function randomResidents(dice, round) {
+export function randomResidents(dice) {
   const { pick, chance, some } = dice;
   return some(30, 45, (index) => {
-    const pod = basePod(dice, `resident-${round}-${index}`, pick(...APPS), {
+    const pod = basePod(dice, `resident-${index}`, pick(...APPS), {
       nodeName: pick(...NODES),
       affinity: repelling(dice, 0.15),
     });
@@ -185,9 +185,9 @@ export function randomResidents(dice, round) {
   });
 }
 
-export function randomNominees(dice, round) {
+export function randomNominees(dice) {
   return dice.some(3, 6, (index) => ({
-    pod: basePod(dice, `nominee-${round}-${index}`, dice.pick(...APPS), { affinity: repelling(dice, 0.4) }),
+    pod: basePod(dice, `nominee-${index}`, dice.pick(...APPS), { affinity: repelling(dice, 0.4) }),
     node: dice.pick(...NODES),
   }));
 }

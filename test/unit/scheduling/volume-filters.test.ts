@@ -25,6 +25,7 @@ table('VolumeRestrictions', [
   ['blocks a disk that another pod writes', disk(true), [pod('old', { on: 'a', ...disk(false) })], ['disk weights is in use by default/old']],
   ['shares a disk among readers', disk(true), [pod('old', { on: 'a', ...disk(true) })], []],
   ['keeps ReadWriteOncePod to one pod anywhere', data, [bound('data', { accessModes: ['ReadWriteOncePod'] }), pod('old', { on: 'b', ...data })], ['claim data is ReadWriteOncePod and in use by default/old']],
+  ['does not keep ReadWriteOncePod for a nominated pod', data, [bound('data', { accessModes: ['ReadWriteOncePod'] }), pod('next', { ...data, status: { nominatedNodeName: 'a' } })], []],
   ['does not check ReadWriteOnce', data, [bound('data', { accessModes: ['ReadWriteOnce'] }), pod('old', { on: 'b', ...data })], []],
 ]);
 
@@ -81,6 +82,7 @@ table('VolumeBinding', [
   ['takes none that is too small', data, [manual, waiting(), free('a', '1Gi')], [NONE]],
   ['takes none from another node', data, [manual, waiting(), free('b', '2Gi')], [NONE]],
   ['gives a volume to one claim only', mounts('first', 'data'), [manual, waiting('first'), waiting(), free('a', '2Gi')], [NONE]],
+  ['wants a volume for each mention of a claim', mounts('data', 'data'), [manual, waiting(), free('a', '2Gi')], [NONE]],
   ['provisions only in allowed topologies', data, [late('disks', { allowedTopologies: [{ matchLabelExpressions: [{ key: HOST, values: ['b'] }] }] }), waiting()], [NONE]],
   ['provisions within capacity', data, [measured('2Gi'), waiting()], []],
   ['and not beyond it', data, [measured('1Gi'), waiting()], ['class late has too little free storage here for claim data']],

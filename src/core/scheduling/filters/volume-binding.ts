@@ -26,7 +26,7 @@ export const volumeBinding: Filter = (pod, context) => {
   const gaps: Doubt[] = [];
   const waiting: WaitingClaim[] = [];
 
-  for (const { name, ephemeral, claim, volume } of uses) {
+  for (const { name, ephemeral, mounts, claim, volume } of uses) {
     const notFound = ({ seen, unseen }: Listing<unknown>, rule: ClaimFault, why: string): void => {
       if (seen === 'all') faults.push({ filter, rule, claim: name });
       else gaps.push({ filter, why, unseen });
@@ -42,7 +42,8 @@ export const volumeBinding: Filter = (pod, context) => {
       if (!volume) notFound(context.volumes, 'volume-missing', t('The volume of claim {0} could not be seen.', name));
     } else {
       const storageClass = findIn(context.storageClasses, storageClassOf(claim));
-      if (storageClass?.volumeBindingMode === 'WaitForFirstConsumer') waiting.push({ claim, storageClass });
+      if (storageClass?.volumeBindingMode === 'WaitForFirstConsumer')
+        waiting.push(...Array.from({ length: mounts }, () => ({ claim, storageClass })));
       else if (storageClass) faults.push({ filter, rule: 'unbound-immediate', claim: name });
       else notFound(context.storageClasses, 'unbound-immediate', t('The class of claim {0} could not be seen.', name));
     }

@@ -38,13 +38,17 @@ export const volumeRestrictions: Filter = (pod, context) => {
   if (disks.length === 0 && exclusive.length === 0) return undefined;
   const doubt = unseenPodsDoubt(filter, context.cluster, disks.length > 0 ? undefined : namespace);
 
+  // The scheduler skips this filter, nominated pods and all, when there is no disk and no resident uses a claim.
+  const heedsNominated = disks.length > 0 || exclusive.some(({ user }) => user);
+
   return (node, { blockers, doubts }) => {
     for (const disk of disks) {
       const holder = occupants(context, node).find(({ spec }) => spec.volumes?.some((other) => conflict(disk, other)));
       if (holder) blockers.push({ filter, rule: 'disk', name: diskName(disk) ?? disk.name, holder });
     }
     for (const { name, user } of exclusive) {
-      const holder = user ?? context.nominated.get(node.metadata.name)?.find((other) => mounts(other, name));
+      const promised = heedsNominated ? context.nominated.get(node.metadata.name) : undefined;
+      const holder = user ?? promised?.find((other) => mounts(other, name));
       if (holder) blockers.push({ filter, rule: 'single-pod-claim', name, holder });
     }
     if (doubt) doubts.push(doubt);

@@ -148,6 +148,7 @@ export function waitingClaimsCheck(waiting: readonly WaitingClaim[], context: Fi
 
   return (node, { blockers, doubts }) => {
     const taken: PersistentVolume[] = [];
+    const refused = new Set<string>();
     for (const { claim, selected, volumesNear, provision } of plans) {
       if (selected !== undefined && selected !== node.metadata.name) {
         blockers.push({ filter, rule: 'selected-node', claim, selected });
@@ -161,7 +162,8 @@ export function waitingClaimsCheck(waiting: readonly WaitingClaim[], context: Fi
       if (!obstacle) continue;
       if ('why' in obstacle) doubts.push(obstacle);
       else if (selected === undefined && volumes.seen !== 'all') doubts.push(unseenVolumes);
-      else blockers.push(obstacle);
+      else if (!refused.has(claim)) blockers.push(obstacle);
+      refused.add(claim);
     }
   };
 }
