@@ -1,0 +1,9 @@
+import type { Analysis } from '../../core/signatures/analysis';
+import { LogScanner } from '../../core/signatures/scanner';
+
+/** Analyses a log as it arrives, so that none of it has to be kept. */
+export async function scanText(text: AsyncIterable<string> | Iterable<string>): Promise<Analysis> {
+  const scanner = new LogScanner();
+  for await (const chunk of text) scanner.push(chunk);
+  return scanner.end();
+}
