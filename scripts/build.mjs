@@ -1,4 +1,4 @@
-// Usage: npm run build -- [cli] [extension] [webview] [--sourcemap] [--watch]
+// Usage: npm run build -- [client] [cli] [extension] [webview] [--sourcemap] [--watch]
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
@@ -14,7 +14,19 @@ const forNode = {
   supported: { 'dynamic-import': false },
 };
 
+const CLIENT = '@kubernetes/client-node/dist/config.js';
+
+/** The client is larger than all the rest and is needed only to connect, so it gets a file of its own. */
+const clientApart = {
+  name: 'client-apart',
+  setup: (build) =>
+    build.onResolve({ filter: /^@kubernetes\/client-node/ }, ({ path: name, kind }) =>
+      name === CLIENT && kind !== 'entry-point' ? { path: './kubernetes-client.js', external: true } : undefined,
+    ),
+};
+
 const TARGETS = {
+  client: { ...forNode, entryPoints: [CLIENT], outfile: 'dist/kubernetes-client.js' },
   cli: { ...forNode, entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.js' },
   extension: { ...forNode, entryPoints: ['src/vscode/extension.ts'], outfile: 'dist/extension.js' },
   webview: {
@@ -62,7 +74,7 @@ const optionsOf = (name) => ({
   sourcemap: flags.sourcemap,
   write: false,
   logLevel: flags.watch ? 'info' : 'warning',
-  plugins: [writeOutputs],
+  plugins: [clientApart, writeOutputs],
 });
 
 if (flags.watch) {

@@ -113,6 +113,14 @@ export async function startControlPlane(dir: string, servers, options: LabOption
     waitUntil('the API server', async () => (await answers('/readyz')) && answers('/api/v1/namespaces/default'));
   await untilReady();
 
+  // A scheduler that misses a burst of deletions exits when a pod's name turns up on another node. A cluster restarts it.
+  async function startScheduler(args, restarts = 3) {
+    const server = start('kube-scheduler', args);
+    if (!(await server.crashed) || restarts === 0) return;
+    servers.delete(server);
+    await Promise.all([server.stop(), startScheduler(args, restarts - 1)]);
+  }
+
   const common = ['--leader-elect=false', '--secure-port=0'];
   if (scheduler) {
     const config = {
@@ -122,7 +130,7 @@ export async function startControlPlane(dir: string, servers, options: LabOption
       ...schedulerConfig,
       clientConnection: { kubeconfig, qps: 1000, burst: 2000 },
     };
-    start('kube-scheduler', [...common, `--config=${write('scheduler.json', JSON.stringify(config))}`]);
+    startScheduler([...common, `--config=${write('scheduler.json', JSON.stringify(config))}`]);
   }
   if (controllers) {
     const limits = ['--kube-api-qps=1000', '--kube-api-burst=2000'];

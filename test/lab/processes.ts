@@ -51,6 +51,8 @@ export function startServer([program, ...args]: string[], log: string, env = pro
   return {
     pid: child.pid,
     output,
+    /** Resolves to true if it ends by itself, and to false once it is stopped. */
+    crashed: exited.then(() => groups.has(group)),
     assertRunning() {
       if (child.exitCode === null && child.signalCode === null) return;
       throw new Error(`${path.basename(program)} has stopped. Its log ends:\n${output().slice(-2000)}`);
