@@ -22,6 +22,7 @@ export const metadata = object(
     generation: number,
     creationTimestamp: text,
     deletionTimestamp: text,
+    finalizers: list(text),
     labels,
     annotations,
     ownerReferences: list(ownerReference),
