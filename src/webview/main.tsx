@@ -1,5 +1,6 @@
 import '@vscode/codicons/dist/codicon.css';
 import './styles/base.css';
+import './styles/exhibits.css';
 import './styles/findings.css';
 import './styles/nodes.css';
 import './styles/progress.css';

@@ -7,10 +7,13 @@ import type { PageState } from './page-state';
 import { Icon } from './parts/icon';
 import { Notice } from './parts/notice';
 import { Cause } from './sections/cause';
+import { Chain } from './sections/chain';
+import { Comparison } from './sections/comparison';
 import { Evidence } from './sections/evidence';
 import { Fixes } from './sections/fixes';
 import { FurtherFindings } from './sections/further-findings';
 import { Header } from './sections/header';
+import { Logs } from './sections/logs';
 import { Nodes } from './sections/nodes';
 import { Scheduler } from './sections/scheduler';
 import { Stages } from './sections/stages';
@@ -19,8 +22,11 @@ import { Unseen } from './sections/unseen';
 /** The report from top to bottom. A section with nothing to say renders nothing. */
 const SECTIONS: ((props: { report: Report }) => JSX.Element | null)[] = [
   Cause,
+  Chain,
   Fixes,
   Evidence,
+  Comparison,
+  Logs,
   FurtherFindings,
   Stages,
   Nodes,

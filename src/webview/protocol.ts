@@ -1,5 +1,6 @@
 import type { l10nJsonFormat } from '@vscode/l10n';
 import type { Ref } from '../core/cluster/ref';
+import type { LogRequest } from '../core/cluster/source';
 import type { Report } from '../core/report/report';
 
 /** What the extension tells the report page. */
@@ -8,8 +9,8 @@ export type HostMessage =
   | {
       type: 'report';
       report: Report;
-      /** The context, dump or demo the report was read from. */
-      origin: string;
+      /** The context, dump or demo the report was read from. A log file has none. */
+      origin?: string;
       /** Why the report may be out of date, as a whole sentence. */
       stale?: string;
       /** The translations for the editor's language. */
@@ -17,10 +18,18 @@ export type HostMessage =
     }
   | { type: 'error'; subject: Ref; message: string };
 
+/** A line of an excerpt. With no `log`, it is in the text that the report is about. */
+export interface LogPlace {
+  log?: LogRequest;
+  line: number;
+  text: string;
+}
+
 /** What the report page asks of the extension. It sends `ready` each time it loads. */
 export type PageMessage =
   | { type: 'ready' }
   | { type: 'copy'; text: string }
   | { type: 'refresh' }
   | { type: 'diagnose'; subject: Ref }
-  | { type: 'openYaml'; subject: Ref };
+  | { type: 'openYaml'; subject: Ref }
+  | ({ type: 'openLog' } & LogPlace);

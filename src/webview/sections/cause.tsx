@@ -14,9 +14,9 @@ export function FindingFacts({ finding: { severity, confidence, code } }: { find
   );
 }
 
-/** A tick would overstate a subject that is not known to have come all the way. */
-function isWell({ progress }: Report): boolean {
-  return !progress || progress.passed.includes('running');
+/** A tick would overstate a subject that is not known to have come all the way, or a log in which we know no line. */
+function isWell({ subject, progress }: Report): boolean {
+  return subject.kind !== 'File' && (!progress || progress.passed.includes('running'));
 }
 
 /** A browser would break a line at the hyphen of a name such as `gpu-1`. */

@@ -26,7 +26,7 @@ export function Grounds({ finding: { explanation, evidence } }: { finding: Findi
 
 export function Evidence({ report }: { report: Report }): JSX.Element | null {
   const finding = leadingFinding(report);
-  if (!finding) return null;
+  if (!finding || (!finding.explanation && finding.evidence.length === 0)) return null;
   return (
     <Section id="evidence" title={t('Evidence')}>
       <Grounds finding={finding} />

@@ -40,7 +40,9 @@ export function Header({ subject, owner, origin, loading }: Props): JSX.Element 
           </span>
         )}
       </div>
-      <Tool icon="go-to-file" label={t('Open YAML')} message={{ type: 'openYaml', subject }} />
+      {subject.kind !== 'File' && (
+        <Tool icon="go-to-file" label={t('Open YAML')} message={{ type: 'openYaml', subject }} />
+      )}
       <Tool icon={loading ? 'loading' : 'refresh'} spin={loading} label={t('Refresh')} message={{ type: 'refresh' }} />
     </header>
   );

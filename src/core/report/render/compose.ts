@@ -3,8 +3,11 @@ import { distinctUnseen } from '../../cluster/coverage';
 import type { Report } from '../report';
 import { group, indented, line, toned, type Block } from './document';
 import type { Outcome } from './outcome';
+import { chainSection } from './sections/chain';
+import { comparisonSection } from './sections/comparison';
 import { causeLine, findingsSection } from './sections/findings';
 import { fixBody } from './sections/fixes';
+import { logsSection } from './sections/logs';
 import { nodesSection } from './sections/nodes';
 import { schedulerSection } from './sections/scheduler';
 import { stagesSection } from './sections/stages';
@@ -15,7 +18,15 @@ import { groupReports } from './view/report-groups';
 import { headline } from './view/words';
 
 /** A full report from top to bottom. A section with nothing to say gives no blocks. */
-const SECTIONS: ((report: Report) => Block[])[] = [findingsSection, stagesSection, nodesSection, schedulerSection];
+const SECTIONS: ((report: Report) => Block[])[] = [
+  findingsSection,
+  chainSection,
+  comparisonSection,
+  logsSection,
+  stagesSection,
+  nodesSection,
+  schedulerSection,
+];
 
 function inFull(reports: Group<Report>): Block[] {
   return [subjectBlock(reports), ...SECTIONS.flatMap((section) => section(reports[0]))];

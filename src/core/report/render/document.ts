@@ -9,6 +9,7 @@ export type Block =
   | { type: 'line'; spans: Span[]; hanging?: boolean }
   | { type: 'code'; text: string; language: 'sh' | 'text' }
   | { type: 'list'; style: 'numbered' | 'bulleted'; items: Block[][] }
+  | { type: 'table'; head: string[]; rows: Span[][] }
   /** Blocks that belong together, with no gap between them in a terminal. */
   | { type: 'group'; blocks: Block[] }
   | { type: 'indented'; blocks: Block[] }
@@ -16,6 +17,10 @@ export type Block =
 
 export function toned(tone: Tone, text: string): Span {
   return { text, tone };
+}
+
+export function textOf(span: Span): string {
+  return typeof span === 'string' ? span : span.text;
 }
 
 export function line(...spans: Span[]): Block {

@@ -1,5 +1,5 @@
 import { compose } from './compose';
-import type { Block, Span } from './document';
+import { textOf, type Block, type Span } from './document';
 import type { Outcome } from './outcome';
 import { visible, visibleLine } from './view/visible';
 
@@ -42,7 +42,7 @@ function stack(blocks: Block[]): string {
 function write(block: Block): string {
   switch (block.type) {
     case 'title':
-      return `## ${paragraph(block.spans.map((span) => (typeof span === 'string' ? span : span.text)))}`;
+      return `## ${paragraph(block.spans.map(textOf))}`;
     case 'line':
       return paragraph(block.spans);
     case 'code': {
@@ -56,6 +56,10 @@ function write(block: Block): string {
           return marker + stack(item).replace(/\n(?!\n)/g, `\n${' '.repeat(marker.length)}`);
         })
         .join(block.items.some((item) => item.length > 1) ? '\n\n' : '\n');
+    case 'table':
+      return [block.head, block.head.map(() => '---'), ...block.rows]
+        .map((cells) => `| ${cells.map(inline).join(' | ')} |`)
+        .join('\n');
     case 'group':
     case 'indented':
       return stack(block.blocks);

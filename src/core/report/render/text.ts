@@ -1,5 +1,5 @@
 import { compose } from './compose';
-import { toned, type Block, type Span, type Tone } from './document';
+import { textOf, toned, type Block, type Span, type Tone } from './document';
 import type { Outcome } from './outcome';
 import { visible, visibleLine } from './view/visible';
 
@@ -59,6 +59,15 @@ function stack(blocks: Block[], margin: Margin, style: TextStyle): string[] {
   return blocks.flatMap((block, index) => write(block, index === 0 ? margin : flush(margin.rest), style));
 }
 
+/** Columns line up, so a table never wraps. */
+function table(rows: Span[][], indent: string, style: TextStyle): string[] {
+  const plain = (cell: Span = ''): string => visibleLine(textOf(cell));
+  const width = (column: number): number => Math.max(...rows.map((cells) => plain(cells[column]).length));
+  const padded = (cell: Span, column: number): string =>
+    paint(plain(cell).padEnd(width(column)), typeof cell === 'string' ? undefined : cell.tone, style);
+  return rows.map((cells) => (indent + cells.map(padded).join('   ')).trimEnd());
+}
+
 function write(block: Block, margin: Margin, style: TextStyle): string[] {
   const inner = flush(`${margin.rest}  `);
   switch (block.type) {
@@ -84,6 +93,8 @@ function write(block: Block, margin: Margin, style: TextStyle): string[] {
         );
         return numbered && index > 0 ? ['', ...lines] : lines;
       });
+    case 'table':
+      return ['', ...table([block.head.map((cell) => toned('faint', cell)), ...block.rows], margin.rest, style)];
     case 'group':
       return stack(block.blocks, margin, style);
     case 'indented':
