@@ -22,11 +22,17 @@ interface NodeOptions {
   model?: string;
   labels?: Record<string, string>;
   taints?: RawObject[];
+  driver?: string;
+  kernel?: string;
+  /** How long it has been ready. */
+  readyMinutes?: number;
 }
 
-export function node(name: string, { pool, gpus, model, labels, taints }: NodeOptions): RawObject {
+export function node(name: string, options: NodeOptions): RawObject {
+  const { pool, gpus, model, labels, taints } = options;
+  const { driver = '570.124.06', kernel = '6.8.0-87-generic', readyMinutes = 40_000 } = options;
   const room = { cpu: '64', memory: '256Gi', pods: '110', ...(gpus && { 'nvidia.com/gpu': String(gpus) }) };
-  const gpuLabels = model && { 'nvidia.com/gpu.product': model, 'nvidia.com/cuda.driver-version.full': '570.124.06' };
+  const gpuLabels = model && { 'nvidia.com/gpu.product': model, 'nvidia.com/cuda.driver-version.full': driver };
   return {
     apiVersion: 'v1',
     kind: 'Node',
@@ -45,11 +51,20 @@ export function node(name: string, { pool, gpus, model, labels, taints }: NodeOp
     status: {
       capacity: room,
       allocatable: room,
-      conditions: [{ type: 'Ready', status: 'True', reason: 'KubeletReady', lastHeartbeatTime: minutesAgo(0) }],
+      conditions: [
+        {
+          type: 'Ready',
+          status: 'True',
+          reason: 'KubeletReady',
+          lastHeartbeatTime: minutesAgo(0),
+          lastTransitionTime: minutesAgo(readyMinutes),
+        },
+      ],
+      runtimeHandlers: ['runc', ...(pool === 'general' ? [] : ['nvidia'])].map((handler) => ({ name: handler })),
       nodeInfo: {
         kubeletVersion: 'v1.34.3',
         containerRuntimeVersion: 'containerd://2.1.4',
-        kernelVersion: '6.8.0-87-generic',
+        kernelVersion: kernel,
         osImage: 'Ubuntu 24.04.3 LTS',
       },
     },
@@ -79,12 +94,12 @@ export function pod(name: string, { namespace, spec, owner, labels }: Home, stat
   };
 }
 
-export function running(container = 'main'): RawObject {
+export function running(container = 'main', minutes = 44): RawObject {
   return {
     phase: 'Running',
     conditions: [{ type: 'Ready', status: 'True' }],
     containerStatuses: [
-      { name: container, ready: true, restartCount: 0, state: { running: { startedAt: minutesAgo(44) } } },
+      { name: container, ready: true, restartCount: 0, state: { running: { startedAt: minutesAgo(minutes) } } },
     ],
   };
 }
