@@ -43,6 +43,8 @@ export interface Hit extends LogLine {
   /** The rank of a distributed job that printed it. */
   rank?: number;
   xid?: XidSighting;
+  /** The pod or container that printed it first, in a log that mixes several. */
+  stream?: string;
   /** The lines around it, itself among them. */
   context: LogLine[];
 }
@@ -60,6 +62,8 @@ export interface Analysis {
   hits: Hit[];
   /** The hits whose role is `cause`, root cause first. */
   causes: Hit[];
+  /** The first lines, where `kubectl describe` shows the pod's spec. */
+  head: LogLine[];
   /** The last lines. */
   tail: LogLine[];
   /** The line that best sums up a failure that no signature knows, such as the end of a traceback. */

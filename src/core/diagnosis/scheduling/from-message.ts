@@ -134,6 +134,8 @@ function read(reason: Reason): Reading | undefined {
 export interface MessageHints {
   /** Only reasons of these filters count: the model has ruled the others out on the nodes that matter. */
   filters?: ReadonlySet<FilterName>;
+  /** The pod is known to have a node selector. */
+  selects?: boolean;
 }
 
 /**
@@ -156,7 +158,12 @@ export function causeFromMessage(
   // More nodes lack CPU or memory than lack a GPU, so one of them has the GPU free.
   const gpuIsFree = nodesShortOf(false) > nodesShortOf(true);
   const readings = relevant.flatMap((reason) => read(reason) ?? []);
-  const weightOf = ({ code, weight }: Reading): number => (gpuIsFree && code === 'gpu/all-in-use' ? 1 : weight);
+  // A node that is short of room has passed the selector, so the pod is meant for it; a tainted one may be any node.
+  const reachedItsNodes = hints.selects === true && relevant.some(({ resource }) => resource);
+  const weightOf = ({ code, weight }: Reading): number => {
+    if (reachedItsNodes && code === 'scheduling/untolerated-taint') return Math.min(weight, 0.5);
+    return gpuIsFree && code === 'gpu/all-in-use' ? 1 : weight;
+  };
   const [best, second] = readings.sort((a, b) => weightOf(b) - weightOf(a));
   if (!best) return undefined;
   const vague = best.code === 'gpu/all-in-use' && !hints.filters;

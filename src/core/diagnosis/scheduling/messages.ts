@@ -6,7 +6,7 @@ import type { Evidence, SchedulerMessage } from '../../report/report';
 import { parseFailedScheduling } from '../../scheduling/failed-scheduling';
 import type { PodCase } from '../inquiry';
 
-function decoded(text: string): Pick<SchedulerMessage, 'text' | 'reasons' | 'preemption'> {
+export function decoded(text: string): Pick<SchedulerMessage, 'text' | 'reasons' | 'preemption'> {
   const { reasons = [], preemption } = parseFailedScheduling(text) ?? {};
   return {
     text,

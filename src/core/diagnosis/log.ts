@@ -1,0 +1,92 @@
+import { t } from '@vscode/l10n';
+import type { Finding, Report } from '../report/report';
+import type { Analysis, Hit } from '../signatures/analysis';
+import { excerptOf, findingFromHit, hitEvidence } from '../signatures/finding';
+import { fixesForCode } from '../signatures/fixes';
+import { complete } from './finish';
+import { schedulingFinding, schedulingMessages } from './log-scheduling';
+
+const MOST_FINDINGS = 20;
+const MOST_EVIDENCE = 4;
+
+const placeIn = (name: string, { line }: { line: number }): string => t('{0}, line {1}', name, line);
+
+/** Lines with the same code tell of one fault, unless they are about different GPUs. */
+function faultsOf(hits: readonly Hit[]): [Hit, ...Hit[]][] {
+  const faults = new Map<string, [Hit, ...Hit[]]>();
+  for (const hit of hits) {
+    const key = [hit.code, hit.xid?.pci ?? hit.xid?.uuid, hit.code === 'workload/crash' && hit.signature].join();
+    const fault = faults.get(key);
+    if (fault) fault.push(hit);
+    else faults.set(key, [hit]);
+  }
+  return [...faults.values()].slice(0, MOST_FINDINGS);
+}
+
+function findingOf([hit, ...more]: [Hit, ...Hit[]], name: string, analysis: Analysis): Finding {
+  const source = placeIn(name, hit);
+  if (hit.component === 'scheduler') {
+    const latest = more.at(-1) ?? hit;
+    const finding = schedulingFinding(latest, hitEvidence(latest, placeIn(name, latest)), analysis);
+    if (finding && hit.role === 'cause') return finding;
+    if (finding) return { ...finding, severity: 'info', explanation: t('Later lines show that this has passed.') };
+  }
+  const finding = findingFromHit(hit, { source });
+  const others = more.slice(0, MOST_EVIDENCE).map((it) => hitEvidence(it, placeIn(name, it)));
+  return { ...finding, evidence: [...finding.evidence, ...others] };
+}
+
+/** A shallower fault of the same pod most likely follows from the root cause, so it is only noted. */
+function standingFindings(name: string, analysis: Analysis): Finding[] {
+  const [root] = analysis.causes;
+  return faultsOf(analysis.causes).map((fault) => {
+    const [hit] = fault;
+    const finding = findingOf(fault, name, analysis);
+    const ownFault = hit === root || hit.stream !== root?.stream || (hit.code === 'hardware/xid' && hit.xid);
+    return ownFault ? finding : { ...finding, severity: 'info' };
+  });
+}
+
+function unknownFailure(name: string, { unrecognised, hits }: Analysis): Finding[] {
+  const echoes = hits.filter(({ role, code }) => role === 'echo' && code === 'workload/crash');
+  const lastGood = hits.findLast(({ signature }) => signature === 'container-started');
+  const echo = echoes.find(({ signature, line }) => signature !== 'start-failed' || line > (lastGood?.line ?? 0));
+  const fromEcho = echo && findingFromHit(echo, { source: placeIn(name, echo) });
+  if (!unrecognised && !fromEcho) return [];
+  const own = unrecognised ? [{ source: placeIn(name, unrecognised), text: unrecognised.text.trim() }] : [];
+  return [
+    {
+      code: 'workload/crash',
+      severity: 'error',
+      confidence: 'possible',
+      title: t('The log shows a failure, but GPU Doctor does not know its cause.'),
+      explanation: echo?.meaning ?? t('No line matches a known fault of the GPU stack. The end of the log is shown.'),
+      evidence: [...own, ...(fromEcho?.evidence ?? [])],
+      fixes: fromEcho?.fixes ?? fixesForCode('workload/crash'),
+    },
+  ];
+}
+
+function summaryOf({ lines, hits }: Analysis): string {
+  if (lines === 0) return t('The log is empty.');
+  if (hits.some(({ role }) => role === 'passed')) return t('The log shows a fault that has since passed.');
+  return hits.some(({ role }) => role === 'harmless')
+    ? t('No known fault is in this log. The lines marked as harmless need no action.')
+    : t('No known fault is in this log.');
+}
+
+/** The report on a file or on pasted text, with no cluster to ask. */
+export function reportOnLog(name: string, analysis: Analysis): Report {
+  const standing = analysis.causes.length > 0 ? standingFindings(name, analysis) : unknownFailure(name, analysis);
+  const passed = faultsOf(analysis.hits.filter(({ role }) => role === 'passed'));
+  const messages = schedulingMessages(analysis);
+  const report: Report = {
+    subject: { kind: 'File', name },
+    ...(standing.length === 0 && { summary: summaryOf(analysis) }),
+    findings: [...standing, ...passed.map((fault) => findingOf(fault, name, analysis))],
+    ...(messages.length > 0 && { scheduler: { messages } }),
+    ...(analysis.lines > 0 && { logs: [excerptOf(analysis, name)] }),
+    unseen: [],
+  };
+  return complete(report, { type: 'dump', path: name });
+}

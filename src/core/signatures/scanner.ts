@@ -1,0 +1,124 @@
+import type { Analysis, Hints, LogLine } from './analysis';
+import { judge, type Sighting } from './judge';
+import { LineReader } from './lines';
+import { candidatesIn, matchAmong, type Match } from './match';
+import { unrecognisedIn } from './unrecognised';
+import { detached, rankOf, shown, streamOf, timeOf, unwrap } from './wrapping';
+
+const CONTEXT = 2;
+const HEAD = 300;
+const TAIL = 60;
+/** Bounds on memory. Past the first, a row keeps one sighting for each Xid, whatever the GPU. */
+const MOST_SIGHTINGS = 1000;
+const MOST_STREAMS = 200;
+const SWEEP_LINES = 5000;
+
+const display = ({ line, text }: LogLine): LogLine[] => {
+  const parts = unwrap(text);
+  return parts.length === 0 ? [{ line, text: '' }] : parts.slice(-TAIL).map((part) => ({ line, text: shown(part) }));
+};
+
+/** Reads a log of any size in bounded memory. Chunks may be split anywhere. */
+export class LogScanner {
+  private readonly reader = new LineReader((text, line) => this.read(text, line));
+  private readonly sightings = new Map<string, Sighting>();
+  private readonly head: LogLine[] = [];
+  /** A ring of the last lines, as they came. */
+  private readonly recent: LogLine[] = [];
+  private taken = 0;
+  private matched = 0;
+  private nextSweep = 0;
+  /** Contexts that still lack their later lines. */
+  private open: { context: LogLine[]; until: number }[] = [];
+
+  constructor(private readonly hints: Hints = {}) {}
+
+  push(chunk: string): void {
+    this.reader.push(chunk);
+  }
+
+  end(): Analysis {
+    this.reader.end();
+    const tail = this.last(TAIL).slice(-TAIL);
+    const { hits, causes } = judge([...this.sightings.values()], this.hints);
+    const unrecognised = causes.length === 0 ? unrecognisedIn(tail) : undefined;
+    return { hits, causes, head: this.head, tail, lines: this.reader.count, ...(unrecognised && { unrecognised }) };
+  }
+
+  private last(count: number): LogLine[] {
+    const oldest = this.taken % TAIL;
+    return [...this.recent.slice(oldest), ...this.recent.slice(0, oldest)].slice(-count).flatMap(display);
+  }
+
+  private read(raw: string, line: number): void {
+    const entry = { line, text: raw };
+    if (this.taken < HEAD) this.head.push({ line, text: shown(raw) });
+    if (this.open.length > 0) {
+      const next = display(entry).slice(0, 1);
+      for (const { context } of this.open) context.push(...next);
+      this.open = this.open.filter(({ until }) => until > this.taken);
+    }
+    const candidates = candidatesIn(raw);
+    if (candidates) {
+      for (const text of unwrap(raw)) {
+        const match = matchAmong(candidates, text);
+        if (match) this.record(match, text, entry);
+      }
+    }
+    this.recent[this.taken++ % TAIL] = entry;
+  }
+
+  private record(match: Match, text: string, entry: LogLine): void {
+    const { row, groups } = match;
+    const kind = row.details ? `${row.id} ${groups.xid ?? groups.sxid ?? ''} ${groups.severity ?? ''}` : row.id;
+    const which = row.details && (groups.pci ?? groups.uuid ?? groups.message ?? groups.action);
+    const exact = which ? `${kind} ${which}` : kind;
+    const full = this.sightings.size >= MOST_SIGHTINGS;
+    const key = full && !this.sightings.has(exact) ? kind : exact;
+    const stream = streamOf(entry.text);
+    const sighting = this.sightings.get(key) ?? this.begin(key, match, text, entry);
+    if (sighting.lastLine !== entry.line) sighting.count++;
+    sighting.lastLine = entry.line;
+    sighting.lastRaw = entry.text;
+    const { streams } = sighting;
+    if (streams.has(stream)) streams.set(stream, ++this.matched);
+    else streams.set(streams.size < MOST_STREAMS ? detached(stream) : '', ++this.matched);
+    // Each `lastRaw` keeps its chunk alive, so now and then they are let go.
+    if (entry.line >= this.nextSweep) this.sweep(entry.line);
+  }
+
+  private sweep(line: number): void {
+    this.nextSweep = line + SWEEP_LINES;
+    for (const sighting of this.sightings.values()) {
+      if (sighting.lastRaw !== undefined) sighting.last = timeOf(sighting.lastRaw);
+      sighting.lastRaw = undefined;
+    }
+  }
+
+  private begin(key: string, { row, groups, start }: Match, text: string, { line, text: raw }: LogLine): Sighting {
+    const own = { line, text: shown(text, start) };
+    const sighting: Sighting = {
+      ...own,
+      row,
+      // The copy also drops the groups that took no part in the match.
+      groups: JSON.parse(JSON.stringify(groups)) as Sighting['groups'],
+      order: this.matched + 1,
+      count: 0,
+      first: timeOf(raw),
+      lastLine: 0,
+      rank: rankOf(own.text),
+      streams: new Map(),
+      context: [...this.last(CONTEXT).slice(-CONTEXT), own],
+    };
+    this.open.push({ context: sighting.context, until: this.taken + CONTEXT });
+    this.sightings.set(detached(key), sighting);
+    return sighting;
+  }
+}
+
+/** Analyses a whole log, or the message of one event, status or condition. */
+export function analyzeText(text: string, hints?: Hints): Analysis {
+  const scanner = new LogScanner(hints);
+  scanner.push(text);
+  return scanner.end();
+}

@@ -1,0 +1,11 @@
+import type { Signature } from '../signature';
+import { DRIVER } from './driver';
+import { HARDWARE } from './hardware';
+import { KUBELET } from './kubelet';
+import { PLUGIN } from './plugin';
+import { PROGRAM } from './program';
+import { RUNTIME } from './runtime';
+import { WORKLOAD } from './workload';
+
+/** Every message that is recognised. Of two rows that match a line the deeper has it, and then the earlier. */
+export const SIGNATURES: readonly Signature[] = [HARDWARE, DRIVER, RUNTIME, PLUGIN, KUBELET, WORKLOAD, PROGRAM].flat();
