@@ -4,11 +4,12 @@ import { description, version } from '../../package.json';
 import { UserError } from '../core/cluster/user-error';
 import { visibleLine } from '../core/report/render/view/visible';
 import { addDiagnose } from './commands/diagnose';
+import { addLogs } from './commands/logs';
 import { EXIT } from './exit-status';
 import { addSharedOptions } from './options';
 import { print } from './output';
 
-const COMMANDS = [addDiagnose];
+const COMMANDS = [addDiagnose, addLogs];
 
 const EXIT_HELP = `
 Exit status: 0 nothing is wrong, 1 there are findings, 2 could not run.`;
