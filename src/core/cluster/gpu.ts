@@ -155,5 +155,7 @@ export function isGpuNode(node: Node): boolean {
 
 /** The name under which a GPU node that offers nothing would offer its GPUs. */
 export function expectedGpuResource(node: Node): string {
-  return listedGpuResources(node)[0] ?? (gpuSign(node)?.vendor === 'amd' ? 'amd.com/gpu' : NVIDIA_GPU);
+  const sign = gpuSign(node);
+  const usual = { nvidia: NVIDIA_GPU, amd: 'amd.com/gpu', intel: 'gpu.intel.com/i915', other: 'google.com/tpu' };
+  return listedGpuResources(node)[0] ?? usual[sign?.vendor ?? 'nvidia'];
 }

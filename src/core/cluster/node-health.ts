@@ -1,5 +1,5 @@
 import { t } from '@vscode/l10n';
-import { gpuSign, listedGpuResources } from './gpu';
+import { gpuSign, listedGpuResources, NVIDIA_GPU } from './gpu';
 import type { Condition } from './objects/meta';
 import type { Node, Taint } from './objects/node';
 import { allocatableOf, capacityOf } from './requests';
@@ -11,6 +11,28 @@ export function badConditions(node: Node): Condition[] {
   return (node.status.conditions ?? []).filter(({ type, status }) =>
     type === 'Ready' ? status !== 'True' : PRESSURES.has(type) && status === 'True',
   );
+}
+
+/** Whether the kubelet is not ready, or has stopped reporting. */
+export function isDown(node: Node): boolean {
+  return badConditions(node).some(({ type }) => type === 'Ready');
+}
+
+const ABOUT_GPUS = /gpu|xid|nvidia|nvlink|nvswitch|AcceleratedHardware/i;
+const A_FAULT = /xid|unhealthy|missing|error|fail|fault(?<!default)|problem|watch|ecc|lost|fallen/i;
+
+/** The conditions by which a health monitor reports a GPU fault. Most are bad when true, `…Ready` when false. */
+export function gpuConditions(node: Node): Condition[] {
+  return (node.status.conditions ?? []).filter(
+    ({ type, status }) =>
+      ABOUT_GPUS.test(type) &&
+      (/(Ready|Healthy)$/.test(type) ? status === 'False' : status === 'True' && A_FAULT.test(type)),
+  );
+}
+
+/** The taints by which a health monitor keeps pods off a faulty GPU. */
+export function gpuHealthTaints(node: Node): Taint[] {
+  return (node.spec.taints ?? []).filter(({ key }) => ABOUT_GPUS.test(key) && /xid|unhealthy|error|faulty/i.test(key));
 }
 
 const CORDON_TAINT =
@@ -46,6 +68,22 @@ export function advertisesNoGpu(node: Node): boolean {
   return listed.length > 0 || (gpuSign(node)?.vendor ?? 'intel') !== 'intel';
 }
 
+const COUNT_LABELS = [
+  'nvidia.com/gpu.count',
+  'karpenter.k8s.aws/instance-gpu-count',
+  'eks.amazonaws.com/instance-gpu-count',
+];
+
+/** The label that promises more whole GPUs than the node registers. MIG and renamed shares are counted otherwise. */
+export function missingGpus(node: Node): { key: string; value: string; promised: number } | undefined {
+  const labels = node.metadata.labels ?? {};
+  const capacity = capacityOf(node, NVIDIA_GPU);
+  const key = capacity > 0 ? COUNT_LABELS.find((it) => Number(labels[it]) > capacity) : undefined;
+  if (!key || listedGpuResources(node).some((name) => name !== NVIDIA_GPU && capacityOf(node, name) > 0))
+    return undefined;
+  return { key, value: labels[key] ?? '', promised: Number(labels[key]) };
+}
+
 /** A few words for each thing that the node object itself shows to be wrong. */
 export function nodeFaults(node: Node): string[] {
   return [
@@ -53,5 +91,7 @@ export function nodeFaults(node: Node): string[] {
     ...(node.spec.unschedulable ? [t('cordoned')] : []),
     ...(unhealthyGpuResources(node).length > 0 ? [t('unhealthy GPUs')] : []),
     ...(advertisesNoGpu(node) ? [t('offers no GPU')] : []),
+    ...(missingGpus(node) ? [t('GPUs missing')] : []),
+    ...(gpuConditions(node).length + gpuHealthTaints(node).length > 0 ? [t('GPU fault reported')] : []),
   ];
 }

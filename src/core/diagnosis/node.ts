@@ -1,23 +1,28 @@
 import { t } from '@vscode/l10n';
-import { expectedGpuResource, gpuStock } from '../cluster/gpu';
-import { advertisesNoGpu, badConditions, unhealthyGpuResources } from '../cluster/node-health';
+import { gpuStock, isGpuNode } from '../cluster/gpu';
+import { badConditions, isDown } from '../cluster/node-health';
 import type { Node } from '../cluster/objects/node';
 import { nodeRef } from '../cluster/ref';
 import type { Finding, Report } from '../report/report';
+import { advice, harmless } from '../report/steps';
 import { finish } from './finish';
 import type { Inquiry, Probe } from './inquiry';
 import { cordonEvidence, cordonRemedies } from './scheduling/causes/cordon';
 import { notReadyFinding } from './scheduling/causes/not-ready';
-import { explainSupply } from './supply/explain';
+import { inspectNode } from './supply/inspect';
 
-function cordoned(node: Node): Finding {
+/** A cordon on a `faulty` node protects pods, so lifting it is not offered. */
+function cordoned(node: Node, faulty: boolean): Finding {
+  const later = t('The cordon keeps new pods away from the fault above. Uncordon the node once that is mended.');
   return {
     code: 'scheduling/node-cordoned',
     severity: 'warning',
     confidence: 'certain',
     title: t('Node {0} is cordoned, so it takes no new pods.', node.metadata.name),
     evidence: cordonEvidence(node),
-    fixes: cordonRemedies(node).map(({ title, risk, steps = [] }) => ({ title, risk, steps })),
+    fixes: faulty
+      ? [harmless(t('Mend the node first'), advice(later))]
+      : cordonRemedies(node).map(({ title, risk, steps = [] }) => ({ title, risk, steps })),
   };
 }
 
@@ -30,15 +35,17 @@ function summaryOf({ inquiry: { source } }: Probe, node: Node): string {
 
 export async function diagnoseNode(inquiry: Inquiry, node: Node): Promise<Report> {
   const probe: Probe = { inquiry, unseen: [] };
-  const short = advertisesNoGpu(node) ? [expectedGpuResource(node)] : unhealthyGpuResources(node);
+  const { findings: stack, chain, logs } = await inspectNode(probe, node);
+  const faults = stack.filter(({ severity }) => severity !== 'info');
+  const unready = badConditions(node).length > 0 ? [notReadyFinding(node)] : [];
   const findings = [
-    ...(badConditions(node).length > 0 ? [notReadyFinding(node)] : []),
-    ...(await Promise.all(short.map((resource) => explainSupply(probe, node, resource)))),
-    ...(node.spec.unschedulable ? [cordoned(node)] : []),
+    ...(isDown(node) ? [...unready, ...faults] : [...faults, ...unready]),
+    ...(node.spec.unschedulable ? [cordoned(node, faults.length > 0)] : []),
   ];
   return finish(probe, {
     subject: nodeRef(node),
-    findings,
+    findings: [...findings, ...stack.filter((finding) => !faults.includes(finding))],
+    ...((isGpuNode(node) || faults.length > 0) && { chain, logs }),
     ...(findings.length === 0 && { summary: summaryOf(probe, node) }),
   });
 }

@@ -4,6 +4,8 @@ import { nodeFaults } from '../cluster/node-health';
 import type { Node } from '../cluster/objects/node';
 import { isUnscheduled, namespaceOf, type Pod } from '../cluster/objects/pod';
 import { isTroubled, podState } from '../cluster/pod-state';
+import { onlyHopes } from './supply/presumed';
+import { stackOn } from './supply/stack';
 
 export interface TroubledPod {
   pod: Pod;
@@ -29,5 +31,10 @@ export function troubledGpuPods(cluster: Cluster, namespace?: string): Pod[] {
 }
 
 export function troubledGpuNodes(cluster: Cluster): Node[] {
-  return cluster.nodes().filter((node) => isGpuNode(node) && nodeFaults(node).length > 0);
+  const hopes = onlyHopes(cluster);
+  return cluster.nodes().filter((node) => {
+    const { name } = node.metadata;
+    if (!isGpuNode(node)) return hopes.has(name) && stackOn(cluster, name).length > 0;
+    return nodeFaults(node).length > 0 || stackOn(cluster, name).some(({ pod }) => isTroubled(pod));
+  });
 }

@@ -6,6 +6,7 @@ import { describeDisagreement } from '../../scheduling/disagreement';
 import { parseFailedScheduling } from '../../scheduling/failed-scheduling';
 import type { PodCase } from '../inquiry';
 import { explainNoGpuNode } from '../supply/explain';
+import { withPodsPart } from '../supply/waiting-pod';
 import { explainBlocked, otherRoutes } from './blocked';
 import { causeFromMessage } from './from-message';
 import { messageEvidence, schedulerMessages } from './messages';
@@ -29,10 +30,14 @@ async function explain(subject: PodCase, placement: Placement, said: Evidence | 
   if (nearest?.verdict === 'unknown' || !allNodesSeen) return [explainUnknown(subject, placement, said)];
   const [resource] = gpuRequests(subject.pod.spec).keys();
   if (resource && !placement.all.some(({ node }) => isGpuNode(node)))
-    return [await explainNoGpuNode(subject, resource)];
+    return [await withPodsPart(subject, await explainNoGpuNode(subject, resource), said)];
   if (!nearest) return [undetermined(subject, nearest, said)];
   const scene = { ...subject, placement, nearest };
-  const findings = await explainBlocked(scene);
+  // A node that is down is both an obstacle and the reason that it offers no GPU.
+  const distinct = (await explainBlocked(scene)).filter(
+    (it, at, all) => at === all.findIndex(({ title }) => title === it.title),
+  );
+  const findings = await Promise.all(distinct.map((finding) => withPodsPart(subject, finding, said)));
   return [...findings, ...(await otherRoutes(scene, findings))];
 }
 

@@ -1,56 +1,30 @@
 import { t } from '@vscode/l10n';
-import { gpuSign, listedGpuResources } from '../../cluster/gpu';
+import { isDown } from '../../cluster/node-health';
 import type { Node } from '../../cluster/objects/node';
-import { nodeRef } from '../../cluster/ref';
-import { allocatableOf, capacityOf } from '../../cluster/requests';
-import type { Fix } from '../../report/fix';
-import type { Evidence, Finding } from '../../report/report';
+import type { Finding } from '../../report/report';
 import { advice, harmless, inspect } from '../../report/steps';
-import { fieldEvidence } from '../evidence';
 import type { Probe } from '../inquiry';
+import { notReadyFinding } from '../scheduling/causes/not-ready';
+import { installFix } from './fixes/placement';
+import { inspectNode } from './inspect';
+import { likeliestHosts } from './presumed';
+import { shortfall, stockEvidence } from './shortfall';
+import { stackOn } from './stack';
 
-function stockEvidence(node: Node, resource: string): Evidence[] {
-  const sign = gpuSign(node);
-  const counts = listedGpuResources(node).includes(resource)
-    ? `capacity ${resource}: ${capacityOf(node, resource)}, allocatable ${resource}: ${allocatableOf(node, resource)}`
-    : t('There is no {0} in capacity or allocatable.', resource);
-  return [
-    fieldEvidence(nodeRef(node), 'status', counts),
-    ...(sign ? [fieldEvidence(nodeRef(node), 'metadata.labels', `${sign.key}=${sign.value}`)] : []),
-  ];
+/** Why a node offers fewer devices of a GPU resource than it has: the deepest broken link. */
+export async function explainSupply(probe: Probe, node: Node, resource: string): Promise<Finding> {
+  if (isDown(node)) return notReadyFinding(node);
+  const { findings, chain, logs } = await inspectNode(probe, node, resource);
+  const cause = findings.find(({ severity }) => severity !== 'info');
+  if (cause) return cause;
+  const plain = shortfall({ ...probe, node, name: node.metadata.name, resource, stack: [] });
+  return { ...plain, evidence: stockEvidence(node, resource), exhibits: { chain, logs } };
 }
 
-function checkPlugin(node: string): Fix {
-  return harmless(
-    t('Check the device plugin on {0}', node),
-    advice(t("A node offers GPUs only while a device plugin runs on it and finds them. Read that pod's log.")),
-    inspect(undefined, 'get', 'pods', '-A', '-o', 'wide', `--field-selector=spec.nodeName=${node}`),
-  );
-}
-
-/** Why a node offers fewer devices of a GPU resource than it has. */
-export function explainSupply(_: Probe, node: Node, resource: string): Promise<Finding> {
-  const { name } = node.metadata;
-  const capacity = capacityOf(node, resource);
-  const lost = capacity - allocatableOf(node, resource);
-  return Promise.resolve({
-    code: lost > 0 ? 'gpu/unhealthy-devices' : 'gpu/not-advertised',
-    severity: 'error',
-    confidence: 'likely',
-    title:
-      lost > 0
-        ? t('Node {0} has withdrawn {1} of its {2} GPUs as unhealthy.', name, lost, capacity)
-        : t('Node {0} should have a GPU, but does not offer {1}.', name, resource),
-    evidence: stockEvidence(node, resource),
-    fixes: [checkPlugin(name)],
-  });
-}
-
-/** Why no node offers a resource, where nothing marks any node as having a GPU. */
-export function explainNoGpuNode({ inquiry }: Probe, resource: string): Promise<Finding> {
+function noGpuNode({ inquiry }: Probe, resource: string, host: Node | undefined): Finding {
   const columns = `custom-columns=NODE:.metadata.name,GPUS:.status.allocatable.${resource.replaceAll('.', '\\.')}`;
   const nodes = inquiry.source.cluster.nodes().length;
-  return Promise.resolve({
+  return {
     code: 'gpu/not-advertised',
     severity: 'error',
     confidence: 'certain',
@@ -62,6 +36,24 @@ export function explainNoGpuNode({ inquiry }: Probe, resource: string): Promise<
         advice(t('A node offers GPUs once it has a driver, a container toolkit and a device plugin.')),
         inspect(undefined, 'get', 'nodes', '-o', columns),
       ),
+      ...(host ? [installFix(resource, host)] : []),
     ],
-  });
+  };
+}
+
+const MOST_HOSTS = 5;
+
+/** Why no node offers a resource, where nothing marks any node as having a GPU. */
+export async function explainNoGpuNode(probe: Probe, resource: string): Promise<Finding> {
+  const { cluster } = probe.inquiry.source;
+  const hasStack = ({ metadata }: Node): number => Number(stackOn(cluster, metadata.name).length > 0);
+  const hosts = likeliestHosts(cluster.nodes()).sort((a, b) => hasStack(b) - hasStack(a));
+  const inspections = await Promise.all(hosts.slice(0, MOST_HOSTS).map((node) => inspectNode(probe, node, resource)));
+  const causes = inspections
+    .flatMap(({ findings }) => findings.slice(0, 1))
+    .filter(({ severity }) => severity !== 'info');
+  // Any node may lack a plugin or the driver's library. Another complaint is more likely to come from one with a GPU.
+  const telling = causes.find(({ code }) => !/^plugin\/(nvml-not-found|not-on-node|missing)$/.test(code));
+  const cause = telling ?? causes.find(({ code }) => code !== 'plugin/missing');
+  return cause ?? noGpuNode(probe, resource, causes.length > 0 ? hosts[0] : undefined);
 }

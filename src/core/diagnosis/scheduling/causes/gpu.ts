@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import { vendorOf } from '../../../cluster/gpu';
-import { offeredGpuResources } from '../../../cluster/node-health';
+import { missingGpus, offeredGpuResources } from '../../../cluster/node-health';
 import { nodeRef } from '../../../cluster/ref';
 import { allocatableOf, capacityOf } from '../../../cluster/requests';
 import type { Risk } from '../../../report/fix';
@@ -69,10 +69,12 @@ export const explainGpu: Explainer = async (obstacle, scene) => {
   const offered = offeredGpuResources(node);
   if (allocatable === 0 && capacity === 0 && offered.length > 0) return wrongName(shortage, offered);
   const lostDevicesMatter = allocatable < capacity && requested <= capacity - (requested > allocatable ? 0 : used);
-  if (allocatable === 0 || lostDevicesMatter) {
+  const missingDevicesMatter = requested > allocatable && requested <= (missingGpus(node)?.promised ?? 0);
+  if (allocatable === 0 || lostDevicesMatter || missingDevicesMatter) {
     const { fixes, ...finding } = await explainSupply(scene, node, resource);
     const evidence = [...finding.evidence, ...requestEvidence(shortage)];
-    return { ...finding, evidence, remedies: [...fixes, ...askForLess(shortage)] };
+    const severity = missingDevicesMatter ? 'error' : finding.severity;
+    return { ...finding, severity, evidence, remedies: [...fixes, ...askForLess(shortage)] };
   }
   return requested > allocatable ? tooLarge(shortage) : gpusInUse(shortage);
 };

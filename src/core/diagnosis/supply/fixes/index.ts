@@ -1,0 +1,40 @@
+import type { Code } from '../../../report/catalogue';
+import type { Fix } from '../../../report/fix';
+import type { Site } from '../fault';
+import type { Observation } from '../observe';
+import { driverFixes, rebootFix } from './driver';
+import { handlerFixes, nvmlFixes } from './nvidia-runtime';
+import { migFixes } from './operator';
+import { configFixes, confirmFix, readLogFix, restartFix, socketFixes } from './pods';
+
+/** The fixes for a named cause. Those with this cluster's own values come before the `general` ones of the signature. */
+export async function fixesFor(code: Code, site: Site, witness: Observation, general: Fix[]): Promise<Fix[]> {
+  const toolkit = site.stack.filter(({ part }) => part === 'toolkit').map(restartFix);
+  const mps = site.stack.filter(({ part }) => part === 'mps').map(readLogFix);
+  switch (code) {
+    case 'plugin/nvml-not-found':
+      return [...(await nvmlFixes(site, witness)), confirmFix(site)];
+    case 'runtime/handler-missing':
+      return [...(await handlerFixes(site)), confirmFix(site)];
+    case 'plugin/bad-config':
+      return [...configFixes(site, witness), confirmFix(site)];
+    case 'plugin/mig-config':
+      return [...migFixes(site), confirmFix(site)];
+    case 'plugin/kubelet-socket':
+      return [...socketFixes(site, witness), confirmFix(site)];
+    case 'plugin/not-running':
+      return [...mps, ...general];
+    case 'runtime/toolkit-broken':
+    case 'runtime/cdi-unresolved':
+      return [...toolkit, ...general];
+    case 'runtime/cgroup-access-lost':
+      return [restartFix(witness), ...general];
+    case 'driver/version-mismatch':
+      return [rebootFix(site), confirmFix(site)];
+    case 'driver/not-loaded':
+    case 'driver/install-failed':
+      return [...driverFixes(site), ...general, confirmFix(site)];
+    default:
+      return general;
+  }
+}

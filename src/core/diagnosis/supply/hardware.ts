@@ -1,0 +1,97 @@
+import { t } from '@vscode/l10n';
+import {
+  advertisesNoGpu,
+  gpuConditions,
+  gpuHealthTaints,
+  missingGpus,
+  unhealthyGpuResources,
+} from '../../cluster/node-health';
+import { lastSeen, type Event } from '../../cluster/objects/event';
+import { formatTaint } from '../../cluster/objects/node';
+import { nodeRef } from '../../cluster/ref';
+import type { Fix } from '../../report/fix';
+import type { Evidence, Finding } from '../../report/report';
+import { harmless } from '../../report/steps';
+import type { Hit } from '../../signatures/analysis';
+import { findingFromHit } from '../../signatures/finding';
+import { analyzeText } from '../../signatures/scanner';
+import { conditionEvidence, eventEvidence, fieldEvidence } from '../evidence';
+import type { Site } from './fault';
+import { answersTo, type Sighting } from './observe';
+
+const SINGLE_REQUESTS = 10;
+const RECENT_MS = 60 * 60 * 1000;
+
+/** A node's events since it last booted. Past a few nodes, one list of `default`, where they are kept, serves all. */
+async function eventsSinceBoot({ inquiry, node, name, unseen }: Site): Promise<Event[]> {
+  const many = (await answersTo<string>(inquiry, 'node events')).push(name) > SINGLE_REQUESTS;
+  const events = await inquiry.events({ ...nodeRef(node), ...(many && { namespace: 'default' }) });
+  unseen.push(events.unseen);
+  return events.items.slice(events.items.findLastIndex(({ reason }) => reason === 'Rebooted') + 1);
+}
+
+function xidsIn({ source, text }: Evidence): Sighting[] {
+  return analyzeText(text).hits.flatMap((hit) => (hit.xid || hit.code === 'hardware/xid' ? { hit, source } : []));
+}
+
+export function kernelLogFix(name: string): Fix {
+  return harmless(t('Read the kernel log of {0}', name), {
+    action: 'host',
+    node: name,
+    text: t('Do this before any reboot, which clears it. An Xid names the fault and the card.'),
+    script: "sudo dmesg -T | grep -iE 'NVRM|Xid|amdgpu'\nnvidia-smi",
+  });
+}
+
+/** A health monitor's verdict, where it quotes no Xid that we can read. */
+function monitorFinding({ name }: Site, evidence: Evidence[]): Finding {
+  const xid = evidence.some(({ text }) => /xid/i.test(text));
+  return {
+    code: xid ? 'hardware/xid' : 'gpu/unhealthy-devices',
+    severity: 'error',
+    confidence: 'likely',
+    title: xid
+      ? t('A health monitor reports an Xid on {0}.', name)
+      : t('A health monitor reports a GPU fault on {0}.', name),
+    evidence,
+    fixes: [kernelLogFix(name)],
+  };
+}
+
+/** Every Xid that the API shows for a node, and the gravest as a finding. One that has left no trace is `info`. */
+export async function inspectHardware(site: Site): Promise<{ xids: Hit[]; finding?: Finding }> {
+  const { node, name, stack, inquiry } = site;
+  const events = await eventsSinceBoot(site);
+  const conditions = gpuConditions(node).map((condition) => conditionEvidence(nodeRef(node), condition));
+  const taints = gpuHealthTaints(node).map((taint) => fieldEvidence(nodeRef(node), 'spec.taints', formatTaint(taint)));
+  const verdicts = [...conditions, ...taints];
+  const logged = stack
+    .flatMap(({ logs, borrowed }) => (borrowed ? [] : logs))
+    .flatMap(({ analysis, title }) =>
+      analysis.hits.flatMap((hit) => (hit.xid || hit.code === 'hardware/xid' ? { hit, source: title } : [])),
+    );
+  const isRecent = (event: Event): boolean =>
+    !(inquiry.source.observedAt() - Date.parse(lastSeen(event) ?? '') > RECENT_MS);
+  const [recent = [], old = []] = [true, false].map((wanted) =>
+    events
+      .filter((it) => isRecent(it) === wanted)
+      .map(eventEvidence)
+      .flatMap(xidsIn),
+  );
+  const all = [...conditions.flatMap(xidsIn), ...logged, ...recent, ...old];
+  const xids = all.map(({ hit }) => hit).filter(({ xid }) => xid);
+  const grave = all.filter(({ hit }) => hit.code === 'hardware/xid' && hit.role === 'cause');
+  const [first] = grave;
+  if (!first) return { xids, finding: verdicts.length > 0 ? monitorFinding(site, verdicts) : undefined };
+  const stands =
+    verdicts.length > 0 ||
+    unhealthyGpuResources(node).length > 0 ||
+    advertisesNoGpu(node) ||
+    missingGpus(node) !== undefined;
+  const cleared = node.status.conditions?.some(({ type }) => /xid|AcceleratedHardware/i.test(type));
+  const fresh = !cleared && grave.some((sighting) => recent.includes(sighting));
+  const finding = findingFromHit(first.hit, { source: first.source, node: name });
+  const others = grave.slice(1, 4).map(({ hit, source }) => ({ source, text: hit.text }));
+  const evidence = [...finding.evidence, ...others, ...verdicts.filter(({ text }) => text !== first.hit.text)];
+  return { xids, finding: { ...finding, evidence, severity: stands ? 'error' : fresh ? 'warning' : 'info' } };
+}

@@ -1,0 +1,123 @@
+import { t } from '@vscode/l10n';
+import { expectedGpuResource, isGpuNode, vendorOf } from '../../cluster/gpu';
+import {
+  advertisesNoGpu,
+  isDown,
+  missingGpus,
+  offeredGpuResources,
+  unhealthyGpuResources,
+} from '../../cluster/node-health';
+import type { Node } from '../../cluster/objects/node';
+import type { Chain, LogExcerpt } from '../../report/exhibits';
+import type { Finding } from '../../report/report';
+import type { Hit } from '../../signatures/analysis';
+import { excerptOf } from '../../signatures/finding';
+import type { Probe } from '../inquiry';
+import { explainAbsence } from './absent-plugin';
+import { chainOf } from './chain';
+import { DEPTHS, type Fault, type Site } from './fault';
+import { stackFaults } from './faults';
+import { inspectHardware } from './hardware';
+import { observe, stateEvidence } from './observe';
+import { isCalledGpuNode, mayHideGpu, onlyHopes } from './presumed';
+import { shortfall, stockEvidence } from './shortfall';
+import { stackOn } from './stack';
+
+export interface Inspection {
+  /** Deepest first, each with the chain and the logs as its exhibits. */
+  findings: Finding[];
+  chain: Chain;
+  /** Every Xid seen for the node, those that point at a program and that the plugin skips too. */
+  xids: Hit[];
+  logs: LogExcerpt[];
+}
+
+/** The deepest fault, with the pods that wait behind it as evidence. */
+async function deepest(site: Site, lacksAll: boolean): Promise<{ finding: Finding; fault: Fault } | undefined> {
+  const faults = stackFaults(site, !lacksAll);
+  const absence = lacksAll && !site.plugin ? await explainAbsence(site) : undefined;
+  if (absence) faults.push({ depth: 'plugin-named', finding: () => absence });
+  const [fault] = faults.sort((a, b) => DEPTHS.indexOf(a.depth) - DEPTHS.indexOf(b.depth));
+  if (!fault) return undefined;
+  const finding = await fault.finding();
+  const behind = site.stack.filter((it) => !it.well && it !== fault.witness).map(stateEvidence);
+  // While the node still offers GPUs, only a named fault of the driver or the runtime is sure to stop pods.
+  const stops = lacksAll || fault.depth === 'driver-named' || fault.depth === 'runtime-named';
+  const severity = stops ? finding.severity : 'warning';
+  return { fault, finding: { ...finding, severity, evidence: [...finding.evidence, ...behind] } };
+}
+
+/** A plugin fails in the same way on a node that has no GPU, so a finding there holds only if it has one. */
+function ifItHasGpu(finding: Finding, { name, inquiry }: Site): Finding {
+  const { cluster } = inquiry.source;
+  const alone = onlyHopes(cluster).size === 1 || cluster.nodes().length === 1;
+  const caveat = t(
+    'No label shows that {0} has a GPU: check with "lspci" there. If it has none, the cluster needs a GPU node instead.',
+    name,
+  );
+  return {
+    ...finding,
+    confidence: alone && finding.confidence !== 'possible' ? 'likely' : 'possible',
+    explanation: [finding.explanation, caveat].filter(Boolean).join(' '),
+  };
+}
+
+async function work(probe: Probe, node: Node, resource: string): Promise<Inspection> {
+  const { cluster } = probe.inquiry.source;
+  const { name } = node.metadata;
+  const vendor = vendorOf(resource);
+  const members = stackOn(cluster, name).filter((it) => vendor === 'other' || [vendor, 'other'].includes(it.vendor));
+  const meantForGpus =
+    members.length > 0 && mayHideGpu(node) && (isCalledGpuNode(node) || cluster.nodes().length === 1);
+  const presumed = !isGpuNode(node) && (meantForGpus || onlyHopes(cluster).has(name));
+  const expected = presumed || isGpuNode(node);
+  // The statuses of pods on a node that is down are stale, and its logs cannot be read.
+  const readable = expected && !isDown(node);
+  const stack = readable ? await Promise.all(members.map((member) => observe(probe, node, member))) : [];
+  const plugins = stack.filter(({ part }) => part === 'plugin');
+  const site: Site = { ...probe, node, name, resource, stack, plugin: plugins.find(({ well }) => well) ?? plugins[0] };
+
+  const byClaims = !site.plugin && members.some(({ part }) => part === 'dra');
+  const unhealthy = unhealthyGpuResources(node).length > 0;
+  const lacksAll =
+    !byClaims && offeredGpuResources(node).length === 0 && (presumed || unhealthy || advertisesNoGpu(node));
+  const [hardware, root] = await Promise.all([
+    expected ? inspectHardware(site) : undefined,
+    readable ? deepest(site, lacksAll) : undefined,
+  ]);
+  const named = [hardware?.finding, root?.finding].filter((it) => it !== undefined);
+  const faults = named.filter(({ severity }) => severity !== 'info');
+  const short = lacksAll || unhealthy || missingGpus(node) !== undefined;
+  const explained = lacksAll ? faults.length > 0 : hardware?.finding?.severity === 'error';
+  const unexplained = readable && short && !explained && !presumed ? [shortfall(site)] : [];
+  const found = [...faults, ...unexplained, ...named.filter((it) => !faults.includes(it))].sort(
+    (a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'),
+  );
+
+  const chain = chainOf(site, found, lacksAll);
+  const logs = [...new Set([root?.fault.witness, site.plugin])]
+    .flatMap((it) => it?.logs ?? [])
+    .map(({ analysis, title, log }) => excerptOf(analysis, title, log))
+    .filter(({ lines }) => lines.length > 0);
+  const findings = found.map((finding) => ({
+    ...(presumed ? ifItHasGpu(finding, site) : finding),
+    evidence: [...finding.evidence, ...(short ? stockEvidence(node, resource) : [])],
+    exhibits: { chain, logs },
+  }));
+  return { findings, chain, xids: hardware?.xids ?? [], logs };
+}
+
+/** Everything that is wrong with a node's GPU stack, even while it still offers GPUs. Worked out once in an inquiry. */
+export async function inspectNode(
+  probe: Probe,
+  node: Node,
+  resource = unhealthyGpuResources(node)[0] ?? offeredGpuResources(node)[0] ?? expectedGpuResource(node),
+): Promise<Inspection> {
+  const { inquiry } = probe;
+  const { inspection, unseen } = await inquiry.once(`supply node ${node.metadata.name} ${resource}`, async () => {
+    const own: Probe = { inquiry, unseen: [] };
+    return { inspection: await work(own, node, resource), unseen: own.unseen };
+  });
+  probe.unseen.push(...unseen);
+  return inspection;
+}

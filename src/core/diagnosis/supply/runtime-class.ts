@@ -1,0 +1,81 @@
+import { t } from '@vscode/l10n';
+import type { Cluster } from '../../cluster/cluster';
+import { gpuRequests, vendorOf } from '../../cluster/gpu';
+import { offeredGpuResources } from '../../cluster/node-health';
+import type { Node } from '../../cluster/objects/node';
+import type { Pod } from '../../cluster/objects/pod';
+import { isReady } from '../../cluster/pod-state';
+import { podRef } from '../../cluster/ref';
+import type { Source } from '../../cluster/source';
+import type { Evidence } from '../../report/report';
+import { fieldEvidence } from '../evidence';
+import { platformOf } from './platform';
+import { memberOf, stackOn, type Member } from './stack';
+
+/** Whether GPU workloads must name a RuntimeClass to get their GPU. */
+export interface ClassNeed {
+  need: 'needed' | 'not-needed' | 'unknown';
+  className?: string;
+  evidence: Evidence[];
+}
+
+const UNKNOWN: ClassNeed = { need: 'unknown', evidence: [] };
+
+function classOf(pod: Pod): Evidence {
+  return fieldEvidence(podRef(pod), 'spec.runtimeClassName', pod.spec.runtimeClassName ?? t('Not set.'));
+}
+
+function needOfPlugin({ pod, container, operand }: Member, node: Node, cluster: Cluster): ClassNeed {
+  const className = pod.spec.runtimeClassName;
+  const { env = [] } = pod.spec.containers.find(({ name }) => name === container) ?? {};
+  const strategy = env.find(({ name }) => name === 'DEVICE_LIST_STRATEGY')?.value;
+  if (strategy?.includes('cdi-')) {
+    return { need: 'not-needed', evidence: [fieldEvidence(podRef(pod), 'env', `DEVICE_LIST_STRATEGY=${strategy}`)] };
+  }
+  if (!className) return { need: 'not-needed', evidence: [classOf(pod)] };
+  // Without CDI, the Operator's toolkit makes nvidia the default runtime, except where the distribution overwrites that.
+  const setsDefault = operand && stackOn(cluster, node.metadata.name).some(({ part }) => part === 'toolkit');
+  if (setsDefault && !/k3s|rke2/.test(platformOf(node))) return UNKNOWN;
+  return { need: 'needed', className, evidence: [classOf(pod)] };
+}
+
+function judge(cluster: Cluster): ClassNeed {
+  const nodes = cluster.nodes().filter((node) => offeredGpuResources(node).some((name) => vendorOf(name) === 'nvidia'));
+  const byPlugin = nodes.flatMap((node) =>
+    stackOn(cluster, node.metadata.name)
+      .filter(({ part, vendor, pod }) => part === 'plugin' && vendor === 'nvidia' && isReady(pod))
+      .map((plugin) => needOfPlugin(plugin, node, cluster)),
+  );
+  if (byPlugin[0] && byPlugin.every(({ need }) => need === 'not-needed')) return byPlugin[0];
+  const usesNvidia = (pod: Pod): boolean => [...gpuRequests(pod.spec).keys()].some((it) => vendorOf(it) === 'nvidia');
+  const working = nodes
+    .flatMap(({ metadata }) => cluster.residents(metadata.name))
+    .filter((pod) => isReady(pod) && usesNvidia(pod) && !memberOf(pod));
+  const without = working.find(({ spec }) => !spec.runtimeClassName);
+  const needed = byPlugin.find(({ need }) => need === 'needed');
+  // A pod with no class can be Ready and have no GPU, so it casts doubt on the plugin's word and does not overturn it.
+  if (without)
+    return needed ? { ...UNKNOWN, className: needed.className } : { need: 'not-needed', evidence: [classOf(without)] };
+  const className = working[0]?.spec.runtimeClassName;
+  if (!className || working.some(({ spec }) => spec.runtimeClassName !== className)) return needed ?? UNKNOWN;
+  return { need: 'needed', className, evidence: [...working.slice(0, 3).map(classOf), ...(needed?.evidence ?? [])] };
+}
+
+const known = new WeakMap<Cluster, { revision: number; need: ClassNeed }>();
+
+/** Judged from nodes and pods alone, and kept until they change, so it is cheap enough for each keystroke. */
+export function runtimeClassNeedIn(cluster: Cluster): ClassNeed {
+  const cached = known.get(cluster);
+  if (cached?.revision === cluster.revision) return cached.need;
+  const need = judge(cluster);
+  known.set(cluster, { revision: cluster.revision, need });
+  return need;
+}
+
+/** The same, but a class that has been deleted since those pods started is not recommended. */
+export async function runtimeClassNeed(source: Source): Promise<ClassNeed> {
+  const judged = runtimeClassNeedIn(source.cluster);
+  if (judged.need !== 'needed') return judged;
+  const { items, seen } = await source.list('RuntimeClass');
+  return seen === 'all' && !items.some(({ metadata }) => metadata.name === judged.className) ? UNKNOWN : judged;
+}

@@ -1,0 +1,28 @@
+import { t } from '@vscode/l10n';
+import type { Fix } from '../../report/fix';
+import type { Evidence, Finding } from '../../report/report';
+import { changeSpec } from '../fixes/change-spec';
+import type { PodCase } from '../inquiry';
+import { nvidiaClass } from './fixes/nvidia-runtime';
+
+async function classForPod(subject: PodCase): Promise<Fix> {
+  const { className } = await nvidiaClass(subject);
+  const edit = changeSpec(subject.pod, subject.owners, (spec) => ({ ...spec, runtimeClassName: className }));
+  const when = t('Unless nvidia is the default runtime, the pod would otherwise start without its GPU.');
+  return {
+    title: t('If you gave the plugin the class, give this pod runtimeClassName: {0} too', className),
+    steps: edit.steps,
+    risk: { level: edit.recreates ? 'medium' : 'low', text: [when, ...edit.effects].join(' ') },
+  };
+}
+
+/** Carries a node's broken chain up to the pod that waits: what the scheduler `said`, and what the pod must change. */
+export async function withPodsPart(subject: PodCase, finding: Finding, said: Evidence | undefined): Promise<Finding> {
+  if (!finding.exhibits?.chain) return finding;
+  const needsClass = finding.code === 'plugin/nvml-not-found' && !subject.pod.spec.runtimeClassName;
+  return {
+    ...finding,
+    evidence: [...finding.evidence, ...(said ? [said] : [])],
+    fixes: [...finding.fixes, ...(needsClass ? [await classForPod(subject)] : [])],
+  };
+}
