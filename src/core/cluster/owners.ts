@@ -1,5 +1,5 @@
 import { findKind, type Kind } from './kinds';
-import type { Metadata, OwnerReference } from './objects/meta';
+import { conditionOf, type Metadata, type OwnerReference } from './objects/meta';
 import { namespaceOf, type Pod, type PodTemplate } from './objects/pod';
 import type { Workload } from './objects/workload';
 import type { Ref } from './ref';
@@ -36,6 +36,22 @@ export function controllerOf({ ownerReferences = [] }: Metadata): OwnerReference
 
 export function templateOf({ spec }: Workload): PodTemplate | undefined {
   return spec.template ?? spec.jobTemplate?.spec?.template;
+}
+
+export function jobOutcome({ status }: Workload): 'Complete' | 'Failed' | undefined {
+  return (['Complete', 'Failed'] as const).find((type) => conditionOf(status, type)?.status === 'True');
+}
+
+/** Whether a controller has made fewer pods than it wants now. */
+export function lacksPods(kind: WorkloadKind, workload: Workload): boolean {
+  const { spec, status, metadata } = workload;
+  if (kind === 'CronJob' || spec.suspend || metadata.deletionTimestamp) return false;
+  if (kind === 'DaemonSet') return (status.currentNumberScheduled ?? 0) < (status.desiredNumberScheduled ?? 0);
+  if (kind === 'Job') {
+    const left = (spec.completions ?? Infinity) - (status.succeeded ?? 0);
+    return !jobOutcome(workload) && (status.active ?? 0) < Math.min(spec.parallelism ?? 1, left);
+  }
+  return conditionOf(status, 'ReplicaFailure')?.status === 'True' || (status.replicas ?? 0) < (spec.replicas ?? 1);
 }
 
 /** A ReplicaSet of a Deployment is named after it, plus the hash that its pods carry as a label. */

@@ -2,7 +2,7 @@ import { conditionOf } from './objects/meta';
 import { isTerminating, isUnscheduled, type ContainerStatus, type Pod } from './objects/pod';
 
 /** Waiting reasons that are part of a normal start. */
-const STARTING = new Set(['ContainerCreating', 'PodInitializing']);
+export const STARTING = new Set(['ContainerCreating', 'PodInitializing']);
 
 export function allStatuses({ status }: Pod): ContainerStatus[] {
   return [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])];
@@ -34,6 +34,33 @@ export function isReady(pod: Pod): boolean {
 
 export function isCrashLooping(pod: Pod): boolean {
   return allStatuses(pod).some(({ state }) => state?.waiting?.reason === 'CrashLoopBackOff');
+}
+
+export type Exit = NonNullable<NonNullable<ContainerStatus['state']>['terminated']>;
+
+/** How a container last ended badly, unless it has run well since. In a crash loop even exit code 0 is bad. */
+export function standingExit({ state, lastState, ready }: ContainerStatus): Exit | undefined {
+  if (state?.terminated) return state.terminated.exitCode ? state.terminated : undefined;
+  if (state?.waiting?.reason === 'CrashLoopBackOff') return lastState?.terminated ?? {};
+  return !ready && lastState?.terminated?.exitCode ? lastState.terminated : undefined;
+}
+
+/** Whether a container's program ran and failed, as opposed to a pod that the kubelet refused or stopped. */
+export function hasCrashed(pod: Pod): boolean {
+  if (pod.status.phase === 'Failed' && pod.status.reason) return false;
+  return !isTerminating(pod) && allStatuses(pod).some(standingExit);
+}
+
+/** Whether it does its work, or has done it. */
+export function isWell(pod: Pod): boolean {
+  return pod.status.phase === 'Succeeded' || (isReady(pod) && !isTerminating(pod));
+}
+
+const DELETION_SLACK_MS = 5 * 60_000;
+
+/** The deletion timestamp already includes the grace period. */
+export function isStuckTerminating({ metadata }: Pod, now: number): boolean {
+  return metadata.deletionTimestamp !== undefined && now - Date.parse(metadata.deletionTimestamp) > DELETION_SLACK_MS;
 }
 
 /** Whether a pod is worth a diagnosis: it has neither finished well, nor runs ready, nor is on its way out. */

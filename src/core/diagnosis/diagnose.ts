@@ -1,3 +1,4 @@
+import { isUnscheduled } from '../cluster/objects/pod';
 import type { Ref } from '../cluster/ref';
 import type { Source } from '../cluster/source';
 import type { Report } from '../report/report';
@@ -5,8 +6,9 @@ import { Inquiry } from './inquiry';
 import { diagnoseNode } from './node';
 import { diagnosePod } from './pod';
 import { resolveSubject } from './subject';
-import { troubledGpuNodes, troubledGpuPods } from './suspects';
-import { diagnoseWorkload } from './workload';
+import { troubledGpuNodes } from './suspects';
+import { likePods, podsToSweep, workloadsToSweep } from './sweep';
+import { diagnoseCreation, diagnoseWorkload } from './workload';
 
 /** Diagnoses one pod, node or workload. Throws a `UserError` when there is no such thing. */
 export async function diagnose(source: Source, ref: Ref): Promise<Report> {
@@ -16,11 +18,20 @@ export async function diagnose(source: Source, ref: Ref): Promise<Report> {
   return 'node' in subject ? diagnoseNode(inquiry, subject.node) : diagnoseWorkload(inquiry, subject.workload);
 }
 
-/** A report for every GPU pod and GPU node in trouble. The namespace narrows the pods only. */
+/**
+ * A report for every GPU pod, workload and node in trouble; one stands for like pods that have a node. The namespace
+ * does not narrow the nodes.
+ */
 export async function diagnoseAll(source: Source, { namespace }: { namespace?: string } = {}): Promise<Report[]> {
   const inquiry = new Inquiry(source, true);
   const reports: Report[] = [];
-  for (const pod of troubledGpuPods(source.cluster, namespace)) reports.push(await diagnosePod(inquiry, pod));
+  const pods = await podsToSweep(inquiry, namespace);
+  const bound = likePods(pods.filter((pod) => !isUnscheduled(pod))).flatMap((group) => group.slice(0, 1));
+  for (const pod of [...pods.filter(isUnscheduled), ...bound]) reports.push(await diagnosePod(inquiry, pod));
+  for (const owner of await workloadsToSweep(inquiry, namespace)) {
+    const report = await diagnoseCreation(inquiry, owner);
+    if (report) reports.push(report);
+  }
   for (const node of troubledGpuNodes(source.cluster)) reports.push(await diagnoseNode(inquiry, node));
   return reports.filter(({ findings }) => findings.length > 0);
 }

@@ -1,16 +1,13 @@
-import { isUnscheduled, type Pod } from '../cluster/objects/pod';
-import { apparentOwner } from '../cluster/owners';
-import { podState } from '../cluster/pod-state';
 import { formatRef, podRef, type Ref } from '../cluster/ref';
 import type { Source } from '../cluster/source';
 import type { Code } from '../report/catalogue';
 import type { Report, Severity } from '../report/report';
-import { groupBy } from '../scheduling/listings';
 import { Inquiry } from './inquiry';
 import { diagnoseNode } from './node';
 import { diagnosePod } from './pod';
-import { likenessOf } from './scheduling/placement';
-import { troubledGpuNodes, troubledGpuPods } from './suspects';
+import { troubledGpuNodes } from './suspects';
+import { likePods, podsToSweep, workloadsToSweep } from './sweep';
+import { diagnoseCreation } from './workload';
 
 export { troubledPods } from './suspects';
 
@@ -19,7 +16,7 @@ export interface Problem {
   /** Stays the same while the problem lasts. */
   id: string;
   subject: Ref;
-  /** The pods or nodes that have it. */
+  /** The pods or nodes that have it, or the workload that lacks pods. */
   members: Ref[];
   code: Code;
   severity: Severity;
@@ -31,12 +28,6 @@ export interface ProblemOptions {
   namespace?: string;
   /** Awaited between pieces of work, so that the caller can yield or, by throwing, cancel. */
   pause?: () => Promise<void>;
-}
-
-/** Pods with the same key have the same cause, so one of them is diagnosed for all. */
-function likePods(pod: Pod): string {
-  const owner = formatRef(apparentOwner(pod) ?? podRef(pod));
-  return isUnscheduled(pod) ? `${owner} ${likenessOf(pod)}` : `${owner} ${pod.spec.nodeName ?? ''} ${podState(pod)}`;
 }
 
 /** What is wrong in a cluster, errors first. */
@@ -56,9 +47,14 @@ export async function findProblems(source: Source, { namespace, pause }: Problem
     const report = await diagnoseNode(inquiry, node);
     add(report, [report.subject]);
   }
-  for (const pods of groupBy(troubledGpuPods(source.cluster, namespace), likePods).values()) {
+  for (const pods of likePods(await podsToSweep(inquiry, namespace))) {
     await pause?.();
     if (pods[0]) add(await diagnosePod(inquiry, pods[0]), pods.map(podRef));
+  }
+  for (const owner of await workloadsToSweep(inquiry, namespace)) {
+    await pause?.();
+    const report = await diagnoseCreation(inquiry, owner);
+    if (report) add(report, [owner.ref]);
   }
   return [...problems.values()].sort((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'));
 }

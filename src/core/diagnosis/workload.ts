@@ -1,13 +1,18 @@
 import { t } from '@vscode/l10n';
 import { isUnscheduled, type Pod } from '../cluster/objects/pod';
-import { controllerOf, ownersOf } from '../cluster/owners';
-import { isTroubled } from '../cluster/pod-state';
+import { controllerOf, jobOutcome, ownersOf, workloadKind, type Owner } from '../cluster/owners';
+import { isStuckTerminating, isTroubled, isWell } from '../cluster/pod-state';
 import type { Ref } from '../cluster/ref';
 import type { Source } from '../cluster/source';
-import type { Report } from '../report/report';
+import { needsAttention, type Finding, type Report } from '../report/report';
+import { stuckAt } from '../report/stages';
+import { findIn } from '../scheduling/listings';
+import { explained } from './check';
+import { explainMissingPods } from './created';
 import { finish } from './finish';
-import type { Inquiry } from './inquiry';
+import type { Inquiry, Probe } from './inquiry';
 import { diagnosePod } from './pod';
+import { likePods } from './sweep';
 
 /** The pods that a workload controls, directly or through other owners. */
 export async function podsOf(source: Source, { kind, name, namespace }: Ref): Promise<Pod[]> {
@@ -29,11 +34,74 @@ export async function podsOf(source: Source, { kind, name, namespace }: Ref): Pr
   return pods;
 }
 
+/** The report of a workload whose pods are refused at creation, if they are. */
+export async function diagnoseCreation(inquiry: Inquiry, owner: Owner, hasPods = false): Promise<Report | undefined> {
+  const probe: Probe = { inquiry, unseen: [] };
+  const finding = await explainMissingPods(probe, owner, hasPods);
+  return finding && finish(probe, { subject: owner.ref, findings: [finding], progress: stuckAt('created') });
+}
+
+function summaryOf({ object }: Owner, pods: readonly Pod[]): string {
+  if (object && jobOutcome(object) === 'Complete') return t('It has completed.');
+  if (pods.some(isTroubled)) return t('Some of its pods are not ready, and nothing reports a fault.');
+  if (pods.length > 0) return t('None of its pods is in trouble.');
+  if (object?.spec.suspend) return t('It is suspended, so it has no pods.');
+  return object?.spec.replicas === 0 ? t('It is scaled to zero, so it has no pods.') : t('It has no pods.');
+}
+
+const MOST_GROUPS = 12;
+
+function weightOf({ findings: [cause] }: Report): number {
+  return cause ? ['error', 'warning', 'info'].indexOf(cause.severity) * 2 + Number(cause.code === 'workload/crash') : 6;
+}
+
+/** One report for each group of like pods in trouble. With none, one pod that runs shows whether it has its GPU. */
+async function podReports(inquiry: Inquiry, pods: readonly Pod[]): Promise<Report[]> {
+  const now = inquiry.source.observedAt();
+  const order = (pod: Pod): number => (isUnscheduled(pod) ? 0 : pod.status.phase === 'Failed' ? 2 : 1);
+  const troubled = pods
+    .filter((pod) => isTroubled(pod) || isStuckTerminating(pod, now))
+    .sort((a, b) => order(a) - order(b));
+  const groups = troubled.length > 0 ? likePods(troubled).slice(0, MOST_GROUPS) : [pods.filter(isWell).slice(0, 1)];
+  const reports: Report[] = [];
+  for (const [pod, ...like] of groups) {
+    if (!pod) continue;
+    const report = await diagnosePod(inquiry, pod);
+    const { name } = pod.metadata;
+    const where =
+      like.length > 0
+        ? t('This was found on pod {0}, one of {1} in the same state.', name, like.length + 1)
+        : t('This was found on pod {0}.', name);
+    reports.push({ ...report, findings: report.findings.map((finding) => explained(finding, where)) });
+  }
+  return reports;
+}
+
+function distinctCauses(reports: readonly Report[]): Finding[] {
+  return reports.flatMap(({ findings }, at) =>
+    findings.filter(
+      ({ code }) => !reports.slice(0, at).some((earlier) => earlier.findings.some((it) => it.code === code)),
+    ),
+  );
+}
+
 export async function diagnoseWorkload(inquiry: Inquiry, subject: Ref): Promise<Report> {
-  const pods = await podsOf(inquiry.source, subject);
-  const worst = pods.find(isUnscheduled) ?? pods.find(isTroubled);
-  if (worst) return { ...(await diagnosePod(inquiry, worst)), subject, owner: undefined };
-  const summary = pods.length > 0 ? t('None of its pods is in trouble.') : t('It has no pods.');
-  const unseen = [inquiry.source.cluster.podCoverage(subject.namespace).unseen];
-  return finish({ inquiry, unseen }, { subject, summary, findings: [] });
+  const { source } = inquiry;
+  const kind = workloadKind(subject);
+  const listing = kind && (await source.list(kind, subject.namespace));
+  const owner: Owner = { ref: subject, kind, object: listing && findIn(listing, subject.name, subject.namespace) };
+  const completed = owner.object && jobOutcome(owner.object) === 'Complete';
+  const pods = completed ? [] : await podsOf(source, subject);
+  const creation = await diagnoseCreation(inquiry, owner, pods.length > 0);
+  const reports = [...(creation ? [creation] : []), ...(await podReports(inquiry, pods))].sort(
+    (a, b) => weightOf(a) - weightOf(b),
+  );
+  const findings = distinctCauses(reports);
+  const unseen = [
+    source.cluster.podCoverage(subject.namespace).unseen,
+    listing?.unseen,
+    ...reports.flatMap((it) => it.unseen),
+  ];
+  const lead = needsAttention({ findings }) ? reports[0] : { summary: summaryOf(owner, pods) };
+  return finish({ inquiry, unseen }, { ...lead, subject, owner: undefined, findings });
 }

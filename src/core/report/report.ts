@@ -79,6 +79,6 @@ export interface Report extends Exhibits {
 }
 
 /** Whether anything is above `info`: the command line's exit status 1. */
-export function needsAttention(report: Report): boolean {
+export function needsAttention(report: Pick<Report, 'findings'>): boolean {
   return report.findings.some((finding) => finding.severity !== 'info');
 }

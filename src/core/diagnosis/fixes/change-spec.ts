@@ -76,6 +76,14 @@ function recreateJob(job: Owner, spec: RawObject): SpecChange {
   };
 }
 
+/** The steps that start a dead pod's work again unchanged, where that is a bare pod or a Job. */
+export function runAgain(pod: Pod, [direct]: readonly Owner[]): SpecChange | undefined {
+  if (!direct) return changeBarePod(pod, (spec) => spec);
+  if (direct.kind !== 'Job') return undefined;
+  const effects = [t('The Job is saved to a backup file, deleted and created again; it starts over.')];
+  return { ...recreateJob(direct, {}), effects };
+}
+
 /** The steps that give a pod's workload a changed spec, so that the next pod has it. */
 export function changeSpec(pod: Pod, owners: readonly Owner[], edit: SpecEdit): SpecChange {
   const top = owners.at(-1);

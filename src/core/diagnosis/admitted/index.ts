@@ -1,0 +1,24 @@
+import type { Code } from '../../report/catalogue';
+import type { Finding } from '../../report/report';
+import type { Check } from '../check';
+import type { PodCase } from '../inquiry';
+import { devicesUnavailable } from './devices-unavailable';
+import { noHealthyDevices } from './no-healthy-devices';
+import { refusalOf, type Refusal } from './refusal';
+import { kubeletRejected } from './rejected';
+import { sharedGpuLimit } from './shared-limit';
+import { topologyAffinity } from './topology';
+
+const EXPLAINERS: Partial<Record<Code, (subject: PodCase, refusal: Refusal) => Finding[] | Promise<Finding[]>>> = {
+  'admission/no-healthy-devices': noHealthyDevices,
+  'admission/devices-unavailable': devicesUnavailable,
+  'admission/topology-affinity': topologyAffinity,
+  'admission/shared-gpu-limit': sharedGpuLimit,
+  'admission/kubelet-rejected': kubeletRejected,
+};
+
+/** A pod that the kubelet would not take. */
+export const refused: Check = (subject) => {
+  const refusal = refusalOf(subject);
+  return (refusal && EXPLAINERS[refusal.code]?.(subject, refusal)) ?? [];
+};

@@ -1,0 +1,86 @@
+import { t } from '@vscode/l10n';
+import { isTerminating, type Pod } from '../cluster/objects/pod';
+import { allStatuses, isReady, isWell, podState } from '../cluster/pod-state';
+import { needsAttention, type Finding, type Report } from '../report/report';
+import { STAGES, stuckAt, type Stage } from '../report/stages';
+import { refused } from './admitted';
+import type { Check } from './check';
+import type { PodCase } from './inquiry';
+import { crashed } from './running/crashed';
+import { evicted } from './running/evicted';
+import { nodeDown } from './running/node-down';
+import { oomKilled } from './running/oom-killed';
+import { followRanks } from './running/ranks';
+import { runsWithoutGpu } from './running/still-running';
+import { stuckTerminating } from './running/stuck-terminating';
+import { isStackPodWithoutGpu, stackPodFault } from './stack-pod';
+import { cannotStart } from './started';
+import { memberOf } from './supply/stack';
+
+/** With no stage, the pod is stuck where it has got to. */
+type Checks = [Stage | undefined, Check][];
+
+const FROM_OUTSIDE: Checks = [
+  [undefined, nodeDown],
+  [undefined, stuckTerminating],
+  ['admitted', refused],
+  ['running', evicted],
+];
+const OF_THE_STACK: Checks = [...FROM_OUTSIDE, [undefined, stackPodFault]];
+
+/** The first check that finds something decides. */
+const CHECKS: Checks = [
+  ...OF_THE_STACK,
+  ['started', cannotStart],
+  ['running', oomKilled],
+  ['running', crashed],
+  ['running', runsWithoutGpu],
+];
+
+function checksFor(subject: PodCase): Checks {
+  const { pod } = subject;
+  if (isTerminating(pod)) return FROM_OUTSIDE;
+  if (pod.status.phase === 'Succeeded') return [];
+  return isStackPodWithoutGpu(subject) || (isReady(pod) && memberOf(pod)) ? OF_THE_STACK : CHECKS;
+}
+
+function stageOf(pod: Pod): Stage {
+  if (pod.status.phase === 'Running' || pod.status.phase === 'Failed') return 'running';
+  return allStatuses(pod).length > 0 ? 'started' : 'admitted';
+}
+
+async function judge(subject: PodCase): Promise<{ findings: Finding[]; stage: Stage }> {
+  const { pod } = subject;
+  for (const [stage, check] of checksFor(subject)) {
+    const findings = await check(subject);
+    // An init container that fails keeps the pod from starting.
+    const reached = stage === 'running' && pod.status.phase === 'Pending' ? undefined : stage;
+    if (findings.length > 0) return { findings, stage: reached ?? stageOf(pod) };
+  }
+  return { findings: [], stage: stageOf(pod) };
+}
+
+function summaryOf(subject: PodCase): string {
+  const { pod, events } = subject;
+  const node = pod.spec.nodeName ?? '';
+  if (pod.status.phase === 'Succeeded') return t('The pod has finished without an error.');
+  if (isTerminating(pod)) return t('The pod is being deleted.');
+  if (isStackPodWithoutGpu(subject))
+    return t('Node {0} shows no sign of a GPU, so this pod has nothing to do there.', node);
+  if (isReady(pod)) return t('The pod is running and ready on {0}.', node);
+  if (pod.status.phase === 'Pending') {
+    return events.at(-1)?.reason === 'Pulling'
+      ? t('The pod is still starting on {0}: its image is being pulled.', node)
+      : t('The pod is still starting on {0}, and nothing reports a fault.', node);
+  }
+  return t('The pod is scheduled to {0}, and its state is {1}.', node, podState(pod));
+}
+
+/** Diagnoses a pod that no longer waits for a scheduler. */
+export async function diagnoseBound(subject: PodCase): Promise<Pick<Report, 'findings' | 'progress' | 'summary'>> {
+  const { findings: own, stage } = await judge(subject);
+  const findings = await followRanks(subject, own, async (peer) => (await judge(peer)).findings);
+  if (needsAttention({ findings })) return { findings, progress: stuckAt(stage) };
+  const passed = isWell(subject.pod) ? [...STAGES] : stuckAt(stage).passed;
+  return { findings, summary: summaryOf(subject), progress: { passed } };
+}

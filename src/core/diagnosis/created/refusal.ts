@@ -1,0 +1,48 @@
+import { conditionOf } from '../../cluster/objects/meta';
+import { controllerOf, lacksPods, type Owner } from '../../cluster/owners';
+import type { Evidence, Finding } from '../../report/report';
+import { conditionEvidence, eventEvidence } from '../evidence';
+import type { Probe } from '../inquiry';
+
+/** A workload whose pods the API server will not create. */
+export interface CreationCase extends Probe {
+  /** Nearest to the pods first. */
+  owners: Owner[];
+  /** The API server's answer, as the controller passed it on. */
+  refusal: Evidence;
+}
+
+/** Returns nothing where the refusal is not its own kind. */
+export type CreationCheck = (subject: CreationCase) => Finding | undefined | Promise<Finding | undefined>;
+
+/** The controllers through which a workload makes its pods, newest first. */
+async function childrenOf({ inquiry, unseen }: Probe, { ref, kind: parent }: Owner): Promise<Owner[]> {
+  if (parent !== undefined && parent !== 'Deployment' && parent !== 'CronJob') return [];
+  const kind = parent === 'Deployment' ? 'ReplicaSet' : 'Job';
+  const listing = await inquiry.source.list(kind, ref.namespace);
+  unseen.push(listing.unseen);
+  return listing.items
+    .filter(({ metadata }) => controllerOf(metadata)?.kind === ref.kind && controllerOf(metadata)?.name === ref.name)
+    .sort((a, b) => (b.metadata.creationTimestamp ?? '').localeCompare(a.metadata.creationTimestamp ?? ''))
+    .map((object) => ({ ref: { kind, name: object.metadata.name, namespace: ref.namespace }, kind, object }));
+}
+
+async function refusalTo({ inquiry, unseen }: Probe, { ref, object }: Owner): Promise<Evidence | undefined> {
+  const events = await inquiry.events({ ...ref, uid: object?.metadata.uid });
+  unseen.push(events.unseen);
+  const last = events.items.findLast(({ reason }) => /^(Failed|Successful)Create(Pod)?$/.test(reason));
+  if (last?.reason.startsWith('Failed')) return eventEvidence(last);
+  // The condition outlives the events, and stands while some pods are made and others refused.
+  const condition = conditionOf(object?.status, 'ReplicaFailure');
+  return condition?.status === 'True' ? conditionEvidence(ref, condition) : undefined;
+}
+
+/** Old refusals count for nothing once a controller has all its pods. */
+export async function creationCase(probe: Probe, top: Owner, hasPods: boolean): Promise<CreationCase | undefined> {
+  for (const owner of [...(await childrenOf(probe, top)), top]) {
+    if (owner.kind && owner.object ? !lacksPods(owner.kind, owner.object) : hasPods) continue;
+    const refusal = await refusalTo(probe, owner);
+    if (refusal) return { ...probe, owners: owner === top ? [top] : [owner, top], refusal };
+  }
+  return undefined;
+}

@@ -1,0 +1,67 @@
+import { t } from '@vscode/l10n';
+import { allContainers, type Container } from '../../cluster/objects/pod';
+import { amountOf, formatAmount } from '../../cluster/quantity';
+import { own } from '../../cluster/shape';
+import type { Fix } from '../../report/fix';
+import type { PodCase } from '../inquiry';
+import { editContainer, specFix } from './spec-fix';
+
+export function containerNamed({ pod }: PodCase, name: string): Container | undefined {
+  return allContainers(pod.spec).find((container) => container.name === name);
+}
+
+/** Sets a limit, and the request with it where the container states one that must or did equal it. */
+export function withLimit(container: Container, resource: string, quantity: string): Container {
+  const { limits, requests } = container.resources ?? {};
+  const tied = own(requests, resource) !== undefined && own(requests, resource) === own(limits, resource);
+  const resources = {
+    ...container.resources,
+    limits: { ...limits, [resource]: quantity },
+    ...(tied && { requests: { ...requests, [resource]: quantity } }),
+  };
+  return { ...container, resources };
+}
+
+const doubled = (quantity: string): string => formatAmount('memory', 2 * amountOf('memory', quantity));
+
+export function raiseMemoryLimit(subject: PodCase, container: string, limit: string): Fix {
+  return specFix(
+    subject,
+    t('Raise the memory limit of {0} from {1} to {2}', container, limit, doubled(limit)),
+    editContainer(container, (it) => withLimit(it, 'memory', doubled(limit))),
+    t('Twice the limit is a first guess: the cluster does not show how much the program needs.'),
+  );
+}
+
+const SHM = '/dev/shm';
+const SHM_VOLUME = 'shared-memory';
+
+/** Nothing where `/dev/shm` is a volume that a change to the spec cannot enlarge. */
+export function enlargeShm(subject: PodCase, container: string): Fix[] {
+  const caveat = t("What the program keeps there counts against the container's memory limit.");
+  const mount = containerNamed(subject, container)?.volumeMounts?.find(({ mountPath }) => mountPath.startsWith(SHM));
+  if (mount) {
+    const size = subject.pod.spec.volumes?.find(({ name }) => name === mount.name)?.emptyDir?.sizeLimit;
+    if (!size) return [];
+    const emptyDir = { medium: 'Memory', sizeLimit: doubled(size) };
+    const title = t('Raise the size of /dev/shm from {0} to {1}', size, emptyDir.sizeLimit);
+    return [
+      specFix(
+        subject,
+        title,
+        (spec) => ({
+          ...spec,
+          volumes: spec.volumes?.map((it) => (it.name === mount.name ? { ...it, emptyDir } : it)),
+        }),
+        caveat,
+      ),
+    ];
+  }
+  const addMount = editContainer(container, (it) => ({
+    ...it,
+    volumeMounts: [...(it.volumeMounts ?? []), { name: SHM_VOLUME, mountPath: SHM }],
+  }));
+  const volume = { name: SHM_VOLUME, emptyDir: { medium: 'Memory' } };
+  const title = t('Mount a memory-backed volume at /dev/shm in {0}', container);
+  return [specFix(subject, title, (spec) => addMount({ ...spec, volumes: [...(spec.volumes ?? []), volume] }), caveat)];
+}

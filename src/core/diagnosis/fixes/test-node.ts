@@ -1,0 +1,38 @@
+import { t } from '@vscode/l10n';
+import { stringify } from 'yaml';
+import { gpuRequests, NVIDIA_GPU, vendorOf } from '../../cluster/gpu';
+import { allocatableOf } from '../../cluster/requests';
+import type { Fix } from '../../report/fix';
+import { advice } from '../../report/steps';
+import { nodeNameOf, nodeOf } from '../check';
+import type { PodCase } from '../inquiry';
+
+export function cordonNode(node: string): Fix {
+  const text = t('Running pods stay, and no new ones come until you uncordon the node.');
+  return { title: t('Cordon {0}', node), steps: [{ action: 'cordon', node }], risk: { level: 'low', text } };
+}
+
+/** Nothing for another vendor's GPUs, which DCGM does not test. */
+export function burnTest(subject: PodCase): Fix[] {
+  const [resource = NVIDIA_GPU] = gpuRequests(subject.pod.spec).keys();
+  if (vendorOf(resource) !== 'nvidia') return [];
+  const [node, nodeName] = [nodeOf(subject), nodeNameOf(subject)];
+  const container = {
+    name: 'dcgm',
+    image: 'REGISTRY/nvidia/cloud-native/dcgm:TAG',
+    command: ['sh', '-c', 'nv-hostengine && dcgmi diag -r 3'],
+    resources: { limits: { [resource]: Math.max(1, node ? allocatableOf(node, resource) : 0) } },
+  };
+  const { runtimeClassName } = subject.pod.spec;
+  const spec = { nodeName, restartPolicy: 'Never', runtimeClassName, containers: [container] };
+  const how = t(
+    "Drain the node, then run this pod with the registry and tag from the dcgm values of the GPU Operator's chart. It takes about 15 minutes. A pass does not rule out a fault that comes and goes.",
+  );
+  return [
+    {
+      title: t('Burn-test the GPUs of {0}', nodeName),
+      steps: [advice(how, stringify({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'gpu-burn-test' }, spec }))],
+      risk: { level: 'high', text: t('The test needs every GPU of the node, so all GPU work there must stop first.') },
+    },
+  ];
+}

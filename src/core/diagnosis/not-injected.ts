@@ -1,0 +1,111 @@
+import { t } from '@vscode/l10n';
+import { expectedGpuResource, NVIDIA_GPU, requestsGpu } from '../cluster/gpu';
+import { podRef } from '../cluster/ref';
+import type { Finding } from '../report/report';
+import type { Hints } from '../signatures/analysis';
+import { nodeNameOf, nodeOf } from './check';
+import { fieldEvidence } from './evidence';
+import { containerNamed, withLimit } from './fixes/container';
+import { editContainer, specFix } from './fixes/spec-fix';
+import type { PodCase } from './inquiry';
+import { cudaOf } from './running/compare';
+import { runtimeClassNeed } from './supply/runtime-class';
+import { stackOn } from './supply/stack';
+
+function variable(subject: PodCase, container: string, name: string): string | undefined {
+  const set = containerNamed(subject, container)?.env?.find((it) => it.name === name);
+  return set?.value;
+}
+
+/** Whether the container asks for a GPU in any way, a claim or a variable included. */
+function asksForGpu(subject: PodCase, name: string): boolean {
+  const container = containerNamed(subject, name);
+  if (!container) return requestsGpu(subject.pod.spec);
+  const visible = variable(subject, name, 'NVIDIA_VISIBLE_DEVICES') ?? 'void';
+  return (
+    requestsGpu({ containers: [container] }) ||
+    Boolean(container.resources?.claims?.length) ||
+    !/^(void|none|)$/.test(visible)
+  );
+}
+
+/** Whether the node's driver is of the image's CUDA family or newer, where a label and the image's tag say. */
+function driverSuffices(subject: PodCase, container: string): boolean | undefined {
+  const node = nodeOf(subject);
+  const offered = node && cudaOf(node);
+  const wanted = /(?:cuda[:_-]?|\bcu)(1\d)/.exec(containerNamed(subject, container)?.image ?? '')?.[1];
+  return offered && wanted ? parseInt(offered) >= Number(wanted) : undefined;
+}
+
+/** CUDA calls a driver that is absent "insufficient" too, so the spec and the node must tell the two apart. */
+export async function hintsFor(subject: PodCase, container: string): Promise<Hints> {
+  const component = 'workload';
+  if (!asksForGpu(subject, container)) return { component, gpuInjected: false };
+  const { need } = await runtimeClassNeed(subject.inquiry.source);
+  const hasClass = Boolean(subject.pod.spec.runtimeClassName);
+  if (need === 'needed' && !hasClass) return { component, gpuInjected: false };
+  const suffices = driverSuffices(subject, container);
+  if (suffices !== undefined) return { component, gpuInjected: !suffices };
+  return { component, ...((hasClass || need === 'not-needed') && { gpuInjected: true }) };
+}
+
+function noRequest(subject: PodCase, finding: Finding, container: string): Finding {
+  const node = nodeOf(subject);
+  const resource = node ? expectedGpuResource(node) : NVIDIA_GPU;
+  const ask = editContainer(container, (it) => withLimit(it, resource, '1'));
+  return {
+    ...finding,
+    confidence: 'likely',
+    title: t('Container {0} looks for a GPU, but does not request one.', container),
+    explanation: t('A container gets a GPU, and a node that has one, only through its own resource limit.'),
+    evidence: [
+      ...finding.evidence,
+      fieldEvidence(podRef(subject.pod), 'spec', t('Container {0} has no GPU limit.', container)),
+    ],
+    fixes: [specFix(subject, t('Request one {0}', resource), ask)],
+  };
+}
+
+function hidden(subject: PodCase, finding: Finding, container: string, name: string, value: string): Finding {
+  const unset = editContainer(container, (it) => ({ ...it, env: it.env?.filter((entry) => entry.name !== name) }));
+  return {
+    ...finding,
+    confidence: 'likely',
+    title: t('The variable {0} hides the GPU from container {1}.', name, container),
+    explanation: undefined,
+    evidence: [...finding.evidence, fieldEvidence(podRef(subject.pod), 'env', `${name}=${value}`)],
+    fixes: [specFix(subject, t('Remove {0}', name), unset)],
+  };
+}
+
+/** Why a container has no GPU, where its own spec shows that. */
+export async function explainBySpec(
+  subject: PodCase,
+  finding: Finding,
+  container: string,
+): Promise<Finding | undefined> {
+  if (!containerNamed(subject, container)) return undefined;
+  if (!asksForGpu(subject, container)) return noRequest(subject, finding, container);
+  for (const name of ['NVIDIA_VISIBLE_DEVICES', 'CUDA_VISIBLE_DEVICES']) {
+    const value = variable(subject, container, name);
+    if (value !== undefined && /^(-1|none|void|)$/i.test(value))
+      return hidden(subject, finding, container, name, value);
+  }
+  if (subject.pod.spec.runtimeClassName) return undefined;
+  const { need, className: needed, evidence } = await runtimeClassNeed(subject.inquiry.source);
+  // The plugin reaches the GPUs of this node, so its class is one that works here.
+  const plugin = stackOn(subject.inquiry.source.cluster, nodeNameOf(subject)).find(({ part }) => part === 'plugin');
+  const className = needed ?? plugin?.pod.spec.runtimeClassName;
+  if (need === 'not-needed' || !className) return undefined;
+  const title = t('Set runtimeClassName to {0}', className);
+  return {
+    ...finding,
+    confidence: need === 'needed' ? 'likely' : 'possible',
+    title: t('The container started without its GPU, because the pod does not name the runtime class {0}.', className),
+    explanation: t(
+      "The node's default runtime does not add the driver and the devices, so the GPU is reserved but out of reach.",
+    ),
+    evidence: [...finding.evidence, ...evidence],
+    fixes: [specFix(subject, title, (spec) => ({ ...spec, runtimeClassName: className }))],
+  };
+}

@@ -1,0 +1,66 @@
+import { isFinished, namespaceOf, type Pod } from '../cluster/objects/pod';
+import { apparentOwner, jobOutcome } from '../cluster/owners';
+import { isWell } from '../cluster/pod-state';
+import { formatRef } from '../cluster/ref';
+import { own } from '../cluster/shape';
+import { groupBy } from '../scheduling/listings';
+import type { Inquiry, PodCase } from './inquiry';
+
+/** Labels that tie together the pods of a distributed job whose parts have different owners. */
+const JOB_LABELS = [
+  'jobset.sigs.k8s.io/jobset-name',
+  'leaderworkerset.sigs.k8s.io/group-key',
+  'training.kubeflow.org/job-name',
+  'ray.io/cluster',
+  'volcano.sh/job-name',
+  'scheduling.x-k8s.io/pod-group',
+  'kueue.x-k8s.io/pod-group-name',
+  'mpi-job-name',
+];
+
+function jobLabel({ metadata: { labels } }: Pod): string | undefined {
+  const key = JOB_LABELS.find((it) => own(labels, it));
+  return key && `${key}=${own(labels, key) ?? ''}`;
+}
+
+function groupKey(pod: Pod): string | undefined {
+  const owner = apparentOwner(pod);
+  return jobLabel(pod) ?? (owner && formatRef(owner));
+}
+
+/** The pods of the same workload or distributed job, itself among them. */
+export async function peersOf(inquiry: Inquiry, pod: Pod): Promise<readonly Pod[]> {
+  const [key, namespace] = [groupKey(pod), namespaceOf(pod)];
+  if (key === undefined) return [pod];
+  const groups = await inquiry.once(`peers ${namespace}`, () =>
+    Promise.resolve(groupBy(inquiry.source.cluster.pods(namespace), groupKey)),
+  );
+  return groups.get(key) ?? [pod];
+}
+
+/** The replicas of these owners work alone, so a lost peer is a process in the same pod. */
+const INDEPENDENT = new Set(['Deployment', 'ReplicaSet', 'ReplicationController', 'DaemonSet']);
+
+export function mayBeDistributed(pod: Pod): boolean {
+  return jobLabel(pod) !== undefined || !INDEPENDENT.has(apparentOwner(pod)?.kind ?? 'Deployment');
+}
+
+/** `replaced`: only a dead pod is left. `abandoned`: nothing will try again. `awaited`: its controller is at it. */
+export type Fate = { is: 'replaced'; by?: Pod } | { is: 'abandoned' | 'awaited' };
+
+/** What has become of a dead pod's work. */
+export async function fateOf({ inquiry, pod, owners }: PodCase): Promise<Fate> {
+  const [direct] = owners;
+  if (!direct) return { is: 'abandoned' };
+  const outcome = direct.kind === 'Job' && direct.object ? jobOutcome(direct.object) : undefined;
+  if (outcome === 'Failed') return { is: 'abandoned' };
+  const peers = await peersOf(inquiry, pod);
+  const well = peers.filter(isWell);
+  const born = ({ metadata }: Pod): string => metadata.creationTimestamp ?? '';
+  const by = well.find((peer) => born(peer) >= born(pod));
+  if (outcome === 'Complete') return { is: 'replaced', by };
+  const wanted = owners.at(-1)?.object?.spec.replicas;
+  const allThere =
+    wanted === undefined ? by && peers.every((it) => isWell(it) || isFinished(it)) : well.length >= wanted;
+  return allThere ? { is: 'replaced', by } : { is: 'awaited' };
+}

@@ -1,0 +1,80 @@
+import { isGpuPod } from '../cluster/gpu';
+import { isUnscheduled, namespaceOf, type Pod } from '../cluster/objects/pod';
+import {
+  apparentOwner,
+  controllerOf,
+  jobOutcome,
+  lacksPods,
+  ownersOf,
+  templateOf,
+  type Owner,
+} from '../cluster/owners';
+import { isStuckTerminating, isWell, podState } from '../cluster/pod-state';
+import { formatRef, podRef } from '../cluster/ref';
+import { groupBy } from '../scheduling/listings';
+import type { Inquiry } from './inquiry';
+import { peersOf } from './peers';
+import { likenessOf } from './scheduling/placement';
+import { troubledGpuPods } from './suspects';
+
+/** Whether a Failed pod belongs to a Job that completed after all, or to a CronJob with a later good run. */
+async function isHistory(inquiry: Inquiry, pod: Pod): Promise<boolean> {
+  const direct = controllerOf(pod.metadata);
+  if (pod.status.phase !== 'Failed' || direct?.kind !== 'Job') return false;
+  return inquiry.once(`history ${namespaceOf(pod)} ${direct.name}`, async () => {
+    const [job, parent] = await ownersOf(inquiry.source, pod);
+    if (!job?.object) {
+      const peers = await peersOf(inquiry, pod);
+      return (
+        peers.some(isWell) && peers.every(({ status }) => status.phase === 'Failed' || status.phase === 'Succeeded')
+      );
+    }
+    if (jobOutcome(job.object) === 'Complete') return true;
+    if (parent?.kind !== 'CronJob') return false;
+    const born = job.object.metadata.creationTimestamp ?? '';
+    return (await inquiry.source.list('Job', namespaceOf(pod))).items.some(
+      (run) =>
+        controllerOf(run.metadata)?.name === parent.ref.name &&
+        jobOutcome(run) === 'Complete' &&
+        (run.metadata.creationTimestamp ?? '') > born,
+    );
+  });
+}
+
+const MOST_NODES = 5;
+
+/** One group for each node, since a node may be the cause. A fault on very many nodes is judged on a few of them. */
+function byNode(pods: Pod[]): Pod[][] {
+  const groups = [...groupBy(pods, ({ spec }) => spec.nodeName ?? '').values()].sort((a, b) => b.length - a.length);
+  return [...groups.slice(0, MOST_NODES - 1), groups.slice(MOST_NODES - 1).flat()].filter(({ length }) => length > 0);
+}
+
+/** Groups of pods that have the same cause, so that the first of each is diagnosed for all. */
+export function likePods(pods: readonly Pod[]): Pod[][] {
+  const keyOf = (pod: Pod): string =>
+    `${formatRef(apparentOwner(pod) ?? podRef(pod))} ${isUnscheduled(pod) ? likenessOf(pod) : podState(pod)}`;
+  return [...groupBy(pods, keyOf).values()].flatMap(byNode);
+}
+
+/** The GPU pods that a survey looks at. No healthy pod is among them, so none has its log read. */
+export async function podsToSweep(inquiry: Inquiry, namespace?: string): Promise<Pod[]> {
+  const { cluster } = inquiry.source;
+  const pods: Pod[] = [];
+  for (const pod of troubledGpuPods(cluster, namespace)) if (!(await isHistory(inquiry, pod))) pods.push(pod);
+  const now = inquiry.source.observedAt();
+  for (const pod of cluster.pods(namespace)) if (isStuckTerminating(pod, now) && isGpuPod(pod.spec)) pods.push(pod);
+  return pods;
+}
+
+/** The GPU workloads that have fewer pods than they want. A ReplicaSet is reached through its Deployment. */
+export async function workloadsToSweep({ source }: Inquiry, namespace?: string): Promise<Owner[]> {
+  const kinds = ['Deployment', 'StatefulSet', 'DaemonSet', 'Job'] as const;
+  const found = await Promise.all(
+    kinds.map(async (kind) =>
+      (await source.list(kind, namespace)).items
+        .filter((object) => lacksPods(kind, object) && isGpuPod(templateOf(object)?.spec ?? { containers: [] }))
+        .map((object) => ({ ref: { kind, name: object.metadata.name, namespace: namespaceOf(object) }, kind, object })),
+    ),
+  );
+  return found.flat();
+}

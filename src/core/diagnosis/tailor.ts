@@ -1,0 +1,57 @@
+import { t } from '@vscode/l10n';
+import { gpuModel } from '../cluster/gpu';
+import { nodeRef } from '../cluster/ref';
+import type { Code } from '../report/catalogue';
+import type { Finding } from '../report/report';
+import { explained, nodeNameOf, nodeOf } from './check';
+import { fieldEvidence } from './evidence';
+import { containerNamed, enlargeShm } from './fixes/container';
+import { replacePod } from './fixes/spec-fix';
+import { cordonNode } from './fixes/test-node';
+import type { PodCase } from './inquiry';
+import { withNodeCause } from './node-stack';
+import { explainBySpec } from './not-injected';
+import { cudaOf } from './running/compare';
+
+type Tailor = (subject: PodCase, finding: Finding, container: string) => Finding;
+
+const withGpuFacts: Tailor = (subject, finding) => {
+  const node = nodeOf(subject);
+  const cuda = node && cudaOf(node);
+  const facts = [node && gpuModel(node), cuda && `CUDA ${cuda}`].filter(Boolean).join(', ');
+  if (!node || !facts) return finding;
+  return { ...finding, evidence: [...finding.evidence, fieldEvidence(nodeRef(node), 'metadata.labels', facts)] };
+};
+
+const TAILORS: Partial<Record<Code, Tailor>> = {
+  'workload/arch-unsupported': withGpuFacts,
+  'driver/too-old-for-cuda': withGpuFacts,
+  'workload/cuda-oom': (subject, finding, container) => {
+    const sharing = nodeOf(subject)?.metadata.labels?.['nvidia.com/gpu.sharing-strategy'] === 'time-slicing';
+    const neighbour = sharing
+      ? t('The GPUs of this node are time-sliced, so another pod may hold the memory.')
+      : undefined;
+    return explained(withGpuFacts(subject, finding, container), neighbour);
+  },
+  'workload/shm-too-small': (subject, finding, container) => {
+    const fixes = enlargeShm(subject, container);
+    return fixes.length > 0 ? { ...finding, fixes } : finding;
+  },
+  'workload/image-pull': (subject, finding, container) => {
+    const image = containerNamed(subject, container)?.image;
+    if (!image) return finding;
+    const title = t('The image {0} cannot be pulled.', image);
+    return { ...finding, title, explanation: finding.explanation ?? finding.title };
+  },
+  'runtime/cgroup-access-lost': (subject, finding) => ({ ...finding, fixes: [replacePod(subject), ...finding.fixes] }),
+  'hardware/xid': (subject, finding) => {
+    const cordons = finding.fixes.some(({ steps }) => steps.some(({ action }) => action === 'cordon'));
+    return cordons ? finding : { ...finding, fixes: [cordonNode(nodeNameOf(subject)), ...finding.fixes] };
+  },
+};
+
+/** Turns what a signature says in general into the cause for this pod: its real values, and its node's fault. */
+export async function tailor(subject: PodCase, finding: Finding, container: string): Promise<Finding[]> {
+  const bySpec = finding.code === 'runtime/gpu-not-injected' && (await explainBySpec(subject, finding, container));
+  return bySpec ? [bySpec] : withNodeCause(subject, TAILORS[finding.code]?.(subject, finding, container) ?? finding);
+}
