@@ -37,7 +37,7 @@ describe('verified fixes on a random cluster', () => {
     await lab.reset();
     await lab.create(
       randomCluster(random),
-      randomResidents(random, 'fixes').map(({ pod }) => pod),
+      randomResidents(random).map(({ pod }) => pod),
     );
     source = await openSource({ kubeconfig: lab.kubeconfig, watch: true });
     let applied = 0;

@@ -175,7 +175,7 @@ const repelling = (dice, odds) =>
 
 export function randomResidents(dice) {
   const { pick, chance, some } = dice;
-  return some(30, 45, (index) => {
+  const residents = some(30, 45, (index) => {
     const pod = basePod(dice, `resident-${index}`, pick(...APPS), {
       nodeName: pick(...NODES),
       affinity: repelling(dice, 0.15),
@@ -183,6 +183,9 @@ export function randomResidents(dice) {
     const phase = chance(0.15) ? pick('Succeeded', 'Failed') : pick('Running', 'Running', 'Pending');
     return { pod: { ...pod, status: { phase, ...(chance(0.15) && resizing(dice, pod)) } }, terminating: chance(0.12) };
   });
+  // Finished pods come first. The scheduler keeps host ports in a set, and would forget one that two pods had at once.
+  const isLive = ({ pod }) => Number(['Running', 'Pending'].includes(pod.status.phase));
+  return residents.sort((a, b) => isLive(a) - isLive(b));
 }
 
 export function randomNominees(dice) {

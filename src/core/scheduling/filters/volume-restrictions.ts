@@ -24,8 +24,7 @@ function conflict(a: Volume, b: Volume): boolean {
 export const volumeRestrictions: Filter = (pod, context) => {
   const namespace = namespaceOf(pod);
   const mounts = (other: Pod, claim: string): boolean =>
-    Boolean(other.spec.volumes?.some((volume) => volume.persistentVolumeClaim?.claimName === claim)) &&
-    namespaceOf(other) === namespace;
+    Boolean(other.spec.volumes?.some((volume) => volume.persistentVolumeClaim?.claimName === claim));
   const disks = (pod.spec.volumes ?? []).filter(diskName);
   const exclusive = resolveClaims(pod, context)
     .filter(({ claim, ephemeral }) => !ephemeral && claim?.spec.accessModes?.includes('ReadWriteOncePod'))
@@ -47,6 +46,7 @@ export const volumeRestrictions: Filter = (pod, context) => {
       if (holder) blockers.push({ filter, rule: 'disk', name: diskName(disk) ?? disk.name, holder });
     }
     for (const { name, user } of exclusive) {
+      // It compares a nominated pod's claims by name alone, whatever their namespace.
       const promised = heedsNominated ? context.nominated.get(node.metadata.name) : undefined;
       const holder = user ?? promised?.find((other) => mounts(other, name));
       if (holder) blockers.push({ filter, rule: 'single-pod-claim', name, holder });
