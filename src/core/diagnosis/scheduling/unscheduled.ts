@@ -6,7 +6,7 @@ import { describeDisagreement } from '../../scheduling/disagreement';
 import { parseFailedScheduling } from '../../scheduling/failed-scheduling';
 import type { PodCase } from '../inquiry';
 import { explainNoGpuNode } from '../supply/explain';
-import { withPodsPart } from '../supply/waiting-pod';
+import { faultsBehindFence, withPodsPart } from '../supply/waiting-pod';
 import { explainBlocked, otherRoutes } from './blocked';
 import { causeFromMessage } from './from-message';
 import { messageEvidence, schedulerMessages } from './messages';
@@ -38,7 +38,8 @@ async function explain(subject: PodCase, placement: Placement, said: Evidence | 
     (it, at, all) => at === all.findIndex(({ title }) => title === it.title),
   );
   const findings = await Promise.all(distinct.map((finding) => withPodsPart(subject, finding, said)));
-  return [...findings, ...(await otherRoutes(scene, findings))];
+  const behind = await faultsBehindFence(subject, nearest.node, findings);
+  return [...findings, ...behind, ...(await otherRoutes(scene, findings))];
 }
 
 /** The fixes for these owners never name the pod, so like pods can share their findings. */

@@ -54,22 +54,26 @@ async function namedFinding(site: Site, witness: Observation, code: Code, { hit,
       ),
     }),
     evidence: [
-      { source, text: hit.text },
+      ...general.evidence,
       ...(nvml ? [classEvidence] : []),
       ...(witness.well ? [] : [stateEvidence(witness)]),
     ],
-    fixes: await fixesFor(code, site, witness, general.fixes),
+    fixes: hit.signature === 'out-of-watchers' ? general.fixes : await fixesFor(code, site, witness, general.fixes),
   };
 }
 
 /** What a pod's own words name. In the stack's pods, a missing GPU is a fault of the runtime. */
 function namedFaults(site: Site, witness: Observation): Fault[] {
+  const installing = site.stack.some(({ part, well }) => part === 'driver' && !well);
   return witness.causes.flatMap((sighting): Fault[] => {
     const { code } = sighting.hit;
     if (!code || !/^(driver|runtime|plugin)\//.test(code) || code === 'runtime/gpu-not-injected') return [];
     if (code === 'plugin/nvml-not-found' && witness.part !== 'plugin') return [];
+    // While the driver's pod is not ready, only its own log can say more than that there is no driver yet.
+    const fromInstaller = witness.part === 'driver' && witness.logs.some(({ title }) => title === sighting.source);
+    if (code === 'driver/not-loaded' && installing && !fromInstaller) return [];
     const depths: [boolean, Fault['depth']][] = [
-      [code.startsWith('driver/'), 'driver-named'],
+      [code.startsWith('driver/') || sighting.hit.signature === 'inforom', 'driver-named'],
       [code.startsWith('runtime/'), witness.part === 'toolkit' ? 'toolkit-down' : 'runtime-named'],
       [code === 'plugin/not-running', 'plugin-down'],
       [code === 'plugin/operator-stalled', 'stalled'],
@@ -78,7 +82,7 @@ function namedFaults(site: Site, witness: Observation): Fault[] {
     if (
       code === 'plugin/operator-stalled' &&
       witness.stuck?.name.endsWith('-validation') &&
-      !/infoROM/i.test(sighting.hit.text)
+      sighting.hit.signature !== 'inforom'
     )
       return [];
     const depth = depths.find(([applies]) => applies)?.[1] ?? 'plugin-named';

@@ -83,13 +83,11 @@ export async function inspectHardware(site: Site): Promise<{ xids: Hit[]; findin
   const grave = all.filter(({ hit }) => hit.code === 'hardware/xid' && hit.role === 'cause');
   const [first] = grave;
   if (!first) return { xids, finding: verdicts.length > 0 ? monitorFinding(site, verdicts) : undefined };
-  const stands =
-    verdicts.length > 0 ||
-    unhealthyGpuResources(node).length > 0 ||
-    advertisesNoGpu(node) ||
-    missingGpus(node) !== undefined;
+  const lacksGpus = advertisesNoGpu(node) || missingGpus(node) !== undefined;
+  const explainsLack = lacksGpus && first.hit.confidence !== 'possible' && !old.includes(first);
+  const stands = verdicts.length > 0 || unhealthyGpuResources(node).length > 0 || explainsLack;
   const cleared = node.status.conditions?.some(({ type }) => /xid|AcceleratedHardware/i.test(type));
-  const fresh = !cleared && grave.some((sighting) => recent.includes(sighting));
+  const fresh = !cleared && grave.some((it) => recent.includes(it) && it.hit.confidence !== 'possible');
   const finding = findingFromHit(first.hit, { source: first.source, node: name });
   const others = grave.slice(1, 4).map(({ hit, source }) => ({ source, text: hit.text }));
   const evidence = [...finding.evidence, ...others, ...verdicts.filter(({ text }) => text !== first.hit.text)];

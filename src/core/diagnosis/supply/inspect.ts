@@ -19,7 +19,7 @@ import { DEPTHS, type Fault, type Site } from './fault';
 import { stackFaults } from './faults';
 import { inspectHardware } from './hardware';
 import { observe, stateEvidence } from './observe';
-import { isCalledGpuNode, mayHideGpu, onlyHopes } from './presumed';
+import { isPresumedGpuNode, onlyHopes } from './presumed';
 import { shortfall, stockEvidence } from './shortfall';
 import { stackOn } from './stack';
 
@@ -67,9 +67,7 @@ async function work(probe: Probe, node: Node, resource: string): Promise<Inspect
   const { name } = node.metadata;
   const vendor = vendorOf(resource);
   const members = stackOn(cluster, name).filter((it) => vendor === 'other' || [vendor, 'other'].includes(it.vendor));
-  const meantForGpus =
-    members.length > 0 && mayHideGpu(node) && (isCalledGpuNode(node) || cluster.nodes().length === 1);
-  const presumed = !isGpuNode(node) && (meantForGpus || onlyHopes(cluster).has(name));
+  const presumed = isPresumedGpuNode(cluster, node);
   const expected = presumed || isGpuNode(node);
   // The statuses of pods on a node that is down are stale, and its logs cannot be read.
   const readable = expected && !isDown(node);
@@ -85,7 +83,11 @@ async function work(probe: Probe, node: Node, resource: string): Promise<Inspect
     expected ? inspectHardware(site) : undefined,
     readable ? deepest(site, lacksAll) : undefined,
   ]);
-  const named = [hardware?.finding, root?.finding].filter((it) => it !== undefined);
+  // A bad card can stop the driver or crash the plugin, but it does not explain a fault of configuration.
+  const unrelated = lacksAll && (root?.fault.depth === 'runtime-named' || root?.fault.depth === 'plugin-named');
+  const named = (unrelated ? [root.finding, hardware?.finding] : [hardware?.finding, root?.finding]).filter(
+    (it) => it !== undefined,
+  );
   const faults = named.filter(({ severity }) => severity !== 'info');
   const short = lacksAll || unhealthy || missingGpus(node) !== undefined;
   const explained = lacksAll ? faults.length > 0 : hardware?.finding?.severity === 'error';

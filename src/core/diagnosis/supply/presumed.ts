@@ -2,17 +2,18 @@ import type { Cluster } from '../../cluster/cluster';
 import { isGpuNode, requestsGpu } from '../../cluster/gpu';
 import { isControlPlaneTaint } from '../../cluster/node-health';
 import { formatTaint, type Node } from '../../cluster/objects/node';
+import { stackOn } from './stack';
 
 /** The machine types of the large clouds. One that is not a known GPU type has no GPU. */
 const CLOUD_TYPE = /^[a-z]+\d[\w-]*\.\w+$|^Standard_|^[a-z]\d[a-z]?-(standard|high|custom|medium|small|micro)/;
 const GPU_WORD = /(?<!no|no-|non-)gpu|nvidia/i;
 
 /** Whether whoever named or tainted a node meant it for GPUs. */
-export function isCalledGpuNode({ metadata, spec }: Node): boolean {
+function isCalledGpuNode({ metadata, spec }: Node): boolean {
   return [metadata.name, ...(spec.taints ?? []).map(formatTaint)].some((word) => GPU_WORD.test(word));
 }
 
-export function mayHideGpu({ metadata }: Node): boolean {
+function mayHideGpu({ metadata }: Node): boolean {
   return !CLOUD_TYPE.test(metadata.labels?.['node.kubernetes.io/instance-type'] ?? '');
 }
 
@@ -20,6 +21,20 @@ export function mayHideGpu({ metadata }: Node): boolean {
 export function likeliestHosts(nodes: readonly Node[]): Node[] {
   const tests = [isCalledGpuNode, ({ spec }: Node) => !spec.taints?.some(isControlPlaneTaint)];
   return tests.reduce((left, test) => (left.some(test) ? left.filter(test) : left), nodes.filter(mayHideGpu));
+}
+
+/** Whether a node is the one place where a cluster that shows no GPU could have one. */
+function isSoleHost(cluster: Cluster, node: Node): boolean {
+  const hosts = cluster.nodes().some(isGpuNode) ? [] : likeliestHosts(cluster.nodes());
+  return hosts.length === 1 && hosts[0] === node;
+}
+
+/** Whether a node with no sign of a GPU is to be examined as if it had one. */
+export function isPresumedGpuNode(cluster: Cluster, node: Node): boolean {
+  const { name } = node.metadata;
+  if (isGpuNode(node) || !mayHideGpu(node)) return false;
+  if (onlyHopes(cluster).has(name)) return true;
+  return stackOn(cluster, name).length > 0 && (isCalledGpuNode(node) || isSoleHost(cluster, node));
 }
 
 const known = new WeakMap<Cluster, { revision: number; hopes: ReadonlySet<string> }>();

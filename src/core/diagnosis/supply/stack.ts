@@ -3,6 +3,7 @@ import { vendorOf, type GpuVendor } from '../../cluster/gpu';
 import type { Labels } from '../../cluster/objects/meta';
 import { isFinished, isTerminating, type Pod, type PodSpec } from '../../cluster/objects/pod';
 import { controllerOf } from '../../cluster/owners';
+import { isReady } from '../../cluster/pod-state';
 
 /** The jobs of the GPU stack's pods, each depending on those before it. */
 const PARTS = ['driver', 'toolkit', 'validator', 'test', 'mig-manager', 'mps', 'plugin', 'dra'] as const;
@@ -87,14 +88,16 @@ export function memberOf(pod: Pod): Member | undefined {
   return members.get(pod) ?? undefined;
 }
 
-/** The stack's pods on a node, in their order of dependency. A pod that has been replaced is left out. */
+/** The stack's pods on a node, in their order of dependency. Pods that were replaced, and tests that a later run passed, are left out. */
 export function stackOn(cluster: Cluster, node: string): Member[] {
   const all = cluster.podsOn(node).flatMap((pod) => memberOf(pod) ?? []);
   const isOver = ({ pod }: Member): boolean => isFinished(pod) || isTerminating(pod);
   const born = ({ pod }: Member): string => pod.metadata.creationTimestamp ?? '';
   const replaces = (next: Member, old: Member): boolean =>
     next.container === old.container && isOver(old) && (!isOver(next) || born(next) > born(old));
+  const validated = all.some(({ part, pod }) => part === 'validator' && isReady(pod));
   return all
+    .filter(({ part }) => part !== 'test' || !validated)
     .filter((member) => !all.some((other) => replaces(other, member)))
     .sort((a, b) => PARTS.indexOf(a.part) - PARTS.indexOf(b.part));
 }

@@ -1,9 +1,12 @@
 import { t } from '@vscode/l10n';
+import { gpuHealthTaints } from '../../cluster/node-health';
+import type { Node } from '../../cluster/objects/node';
 import type { Fix } from '../../report/fix';
 import type { Evidence, Finding } from '../../report/report';
 import { changeSpec } from '../fixes/change-spec';
 import type { PodCase } from '../inquiry';
 import { nvidiaClass } from './fixes/nvidia-runtime';
+import { inspectNode } from './inspect';
 
 async function classForPod(subject: PodCase): Promise<Fix> {
   const { className } = await nvidiaClass(subject);
@@ -25,4 +28,11 @@ export async function withPodsPart(subject: PodCase, finding: Finding, said: Evi
     evidence: [...finding.evidence, ...(said ? [said] : [])],
     fixes: [...finding.fixes, ...(needsClass ? [await classForPod(subject)] : [])],
   };
+}
+
+/** Why a node was cordoned or tainted, where its stack shows it: lifting that would put the pod on a faulty GPU. */
+export async function faultsBehindFence(subject: PodCase, node: Node, told: readonly Finding[]): Promise<Finding[]> {
+  if (!node.spec.unschedulable && gpuHealthTaints(node).length === 0) return [];
+  const { findings } = await inspectNode(subject, node);
+  return findings.filter(({ code, severity }) => severity !== 'info' && !told.some((it) => it.code === code));
 }

@@ -9,6 +9,7 @@ import { gpuCount, someOf, unlikeness } from '../../../report/words';
 import { fieldEvidence } from '../../evidence';
 import { renameResource } from '../../fixes/resize';
 import { explainSupply } from '../../supply/explain';
+import { inspectNode } from '../../supply/inspect';
 import { freeOn } from '../make-room';
 import type { Cause, Explainer } from '../scene';
 import { askForLess, explainSum, requestEvidence, shortageEvidence, shortageOf, type Shortage } from '../shortage';
@@ -67,7 +68,20 @@ export const explainGpu: Explainer = async (obstacle, scene) => {
   const { node } = scene.nearest;
   const capacity = capacityOf(node, resource);
   const offered = offeredGpuResources(node);
-  if (allocatable === 0 && capacity === 0 && offered.length > 0) return wrongName(shortage, offered);
+  if (allocatable === 0 && capacity === 0 && offered.length > 0) {
+    const renaming = wrongName(shortage, offered);
+    // A slice is also missing when the layout that should provide it could not be applied.
+    const { findings = [] } = resource.includes('/mig-') ? await inspectNode(scene, node) : {};
+    const failed = findings.find(({ code }) => code === 'plugin/mig-config');
+    if (!failed) return renaming;
+    const { fixes, evidence, ...finding } = failed;
+    return {
+      ...finding,
+      severity: 'error',
+      evidence: [...evidence, ...renaming.evidence],
+      remedies: [...fixes, ...renaming.remedies],
+    };
+  }
   const lostDevicesMatter = allocatable < capacity && requested <= capacity - (requested > allocatable ? 0 : used);
   const missingDevicesMatter = requested > allocatable && requested <= (missingGpus(node)?.promised ?? 0);
   if (allocatable === 0 || lostDevicesMatter || missingDevicesMatter) {

@@ -6,6 +6,7 @@ import { advice, harmless, inspect } from '../../../report/steps';
 import type { Site } from '../fault';
 import { platformOf } from '../platform';
 import { driverFixes } from './driver';
+import { readLogFix } from './pods';
 
 /** The name that the Operator's chart gives it. OpenShift's console calls it `gpu-cluster-policy`. */
 export function policyRef({ node }: Site): Ref {
@@ -66,9 +67,16 @@ export function migFixes(site: Site): Fix[] {
           ],
     risk: { level: 'medium', text: t('GPU pods on the node must stop first, and the node may need a reboot.') },
   };
-  const mixedHelps =
-    labels['nvidia.com/mig.strategy'] !== 'mixed' && labels['nvidia.com/mig.config.state'] !== 'failed';
-  return mixedHelps ? [layout, mixed] : [layout];
+  if (labels['nvidia.com/mig.config.state'] === 'failed') {
+    const how = t(
+      'The log of the MIG manager on {0} says why. Usually a process still used a GPU, or this model has no layout named {1}. Mend that, then set the label nvidia.com/mig.config again.',
+      name,
+      labels['nvidia.com/mig.config'] ?? '?',
+    );
+    const log = stack.filter(({ part }) => part === 'mig-manager').flatMap((it) => readLogFix(it).steps);
+    return [harmless(t('Apply the MIG layout again'), advice(how), ...log), layout];
+  }
+  return labels['nvidia.com/mig.strategy'] === 'mixed' ? [layout] : [layout, mixed];
 }
 
 /** Where to look when a validation step waits and no log says why. */
