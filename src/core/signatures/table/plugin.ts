@@ -104,7 +104,7 @@ export const PLUGIN = printedBy('plugin', [
   ),
   cause(
     'out-of-watchers',
-    'plugin/kubelet-socket',
+    'plugin/not-running',
     ['failed to create FS watcher…too many open files', 'failed to create FS watcher…no space left'],
     () => t("The device plugin cannot watch the kubelet's socket, because the node has no inotify instances left."),
     { fix: raiseWatchers },
