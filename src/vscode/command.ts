@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Ref } from '../core/cluster/ref';
 import { isRecord, object, text } from '../core/cluster/shape';
-import { describeFailure, withoutLinks } from './messages';
+import { notifyFailure } from './messages';
 import type { Session } from './session';
 
 /** Registers `gpuDoctor.NAME`. A failure becomes one notification with its cause. */
@@ -11,7 +11,7 @@ export function registerCommand(session: Session, name: string, run: (argument: 
       try {
         await run(argument);
       } catch (error) {
-        void vscode.window.showErrorMessage(withoutLinks(describeFailure(error, session.log)));
+        notifyFailure(error, session.log);
       }
     }),
   );
@@ -20,6 +20,6 @@ export function registerCommand(session: Session, name: string, run: (argument: 
 const ref = object({ namespace: text, apiVersion: text }, { kind: text, name: text });
 
 /** The object that a command was called on: a `Ref`, or the given field of a sidebar row. */
-export function refFrom(argument: unknown, field: 'subject' | 'diagnose' | 'logs'): Ref | undefined {
+export function refFrom(argument: unknown, field: 'subject' | 'diagnose' | 'logs' | 'workload'): Ref | undefined {
   return ref(argument) ?? (isRecord(argument) ? ref(argument[field]) : undefined);
 }

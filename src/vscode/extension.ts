@@ -2,6 +2,8 @@ import { config } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { registerConnection } from './connection/commands';
 import { registerDocuments } from './documents/commands';
+import { registerLogs } from './logs/commands';
+import type { LogPanel } from './logs/panel';
 import { registerReports } from './report/commands';
 import type { ReportPanels } from './report/panels';
 import { Session } from './session';
@@ -12,6 +14,7 @@ export interface Parts {
   session: Session;
   sidebar: Sidebar;
   reports: ReportPanels;
+  logs: ReadonlyMap<string, LogPanel>;
 }
 
 /** Only registers things: nothing is read, and no cluster is called, until the user asks. */
@@ -20,5 +23,5 @@ export function activate(context: vscode.ExtensionContext): Parts {
   const session = new Session(context);
   registerConnection(session);
   registerDocuments(session);
-  return { session, sidebar: registerSidebar(session), reports: registerReports(session) };
+  return { session, sidebar: registerSidebar(session), reports: registerReports(session), logs: registerLogs(session) };
 }

@@ -1,10 +1,14 @@
 import { t } from '@vscode/l10n';
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import { UserError } from '../core/cluster/user-error';
 
 /** Notifications turn `[text](command:…)` into a link that runs, so text from outside must not have that form. */
 export function withoutLinks(text: string): string {
   return text.replaceAll('](', '] (');
+}
+
+export function notifyFailure(error: unknown, log: vscode.LogOutputChannel): void {
+  void vscode.window.showErrorMessage(withoutLinks(describeFailure(error, log)));
 }
 
 /** Logs a failure and words it for the user. */

@@ -1,6 +1,14 @@
 import assert from 'node:assert/strict';
 import axe from 'axe-core';
-import { busyNodes, COMMAND, healthyReport, pendingReport, reportFullOf, SCRIPT } from '../unit/render/reports';
+import {
+  busyNodes,
+  COMMAND,
+  exhibitsReport,
+  healthyReport,
+  pendingReport,
+  reportFullOf,
+  SCRIPT,
+} from '../unit/render/reports';
 import { startPageHost, THEMES } from './report-page-host';
 
 describe('the report page', function () {
@@ -38,6 +46,17 @@ describe('the report page', function () {
     assert.match(await page.locator('.fix').first().innerText(), /Medium risk\s+Checked on the scheduler model/);
     assert.equal(await page.locator('.fix details[open]').count(), 1);
   });
+
+  for (const theme of THEMES) {
+    it(`shows the chain, the comparison and the log as text that all can read, narrow and in ${theme}`, async () => {
+      const page = await open(exhibitsReport('<img src=x>'), { theme, width: 360 });
+      assert.match(await page.innerText('#chain .unseen'), /Driver\s+Not seen\s+no label<img src=x>/);
+      assert.equal(await page.locator('img').count(), 0);
+      assert.equal(await page.evaluate('document.documentElement.scrollWidth'), 360);
+      await page.evaluate(axe.source);
+      assert.deepEqual(await page.evaluate('axe.run().then(({ violations }) => violations.map(({ id }) => id))'), []);
+    });
+  }
 
   it('has every section in order, with the stuck stage and every blocker in words', async () => {
     const page = await open(pendingReport());

@@ -22,7 +22,9 @@ export interface NodeSummary {
 
 export function summarizeNode(node: Node, cluster: Cluster, problem: Problem | undefined): NodeSummary {
   const faults = nodeFaults(node);
-  if (problem && faults.length === 0) faults.push(CATALOGUE[problem.code].name());
+  // The faults already say what a code of these two families does.
+  const deeper = problem && (faults.length === 0 || !/^(gpu|scheduling)\//.test(problem.code));
+  if (deeper) faults.unshift(CATALOGUE[problem.code].name());
   const status = problem?.severity ?? (faults.length > 0 ? 'warning' : undefined);
   return { node, gpu: isGpuNode(node), stock: gpuStock(node, cluster), faults, status, problem };
 }

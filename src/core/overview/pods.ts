@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
 import { gpuRequests } from '../cluster/gpu';
 import { isFinished, type Pod } from '../cluster/objects/pod';
+import { apparentOwner } from '../cluster/owners';
 import { isTroubled, podState } from '../cluster/pod-state';
 import { formatRef, podRef } from '../cluster/ref';
 import type { Problem } from '../diagnosis/problems';
@@ -44,6 +45,7 @@ export function podRow({ pod, status, problem }: PodSummary, beneath: 'node' | '
     status,
     subject,
     diagnose: subject,
+    workload: apparentOwner(pod),
     logs: nodeName ? subject : undefined,
   };
 }

@@ -19,6 +19,7 @@ export function problemRow({ id, subject, members, code, severity, title }: Prob
     status: severity,
     subject: manyNodes ? undefined : subject,
     diagnose: first,
+    workload: subject.kind === 'Node' || subject.kind === 'Pod' ? undefined : subject,
     branch: many ? { of: 'problem', key: id } : undefined,
   };
 }

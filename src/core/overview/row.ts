@@ -26,6 +26,8 @@ export interface Row {
   diagnose?: Ref;
   /** A pod that has reached a node, and so may have logs. */
   logs?: Ref;
+  /** The owner of its pod or pods. */
+  workload?: Ref;
   branch?: Branch;
   /** Whether it is open when it first appears. */
   expanded?: boolean;

@@ -77,12 +77,12 @@ export async function* decodeText(bytes: Bytes, name: string): AsyncGenerator<st
   yield decode?.() ?? '';
 }
 
-export function emptyLog(name: string): UserError {
+function emptyLog(name: string): UserError {
   return new UserError(
     t('There is no text in {0}. If the container has restarted, get its log with kubectl logs --previous.', name),
   );
 }
 
-export function readText(file: string, signal?: AbortSignal): AsyncGenerator<string> {
-  return decodeText(createReadStream(file, { signal }), file);
+export function readText(file: string): AsyncGenerator<string> {
+  return decodeText(createReadStream(file), file);
 }

@@ -1,9 +1,12 @@
 import type { Analysis } from '../../core/signatures/analysis';
 import { LogScanner } from '../../core/signatures/scanner';
 
-/** Analyses a log as it arrives, so that none of it has to be kept. */
-export async function scanText(text: AsyncIterable<string> | Iterable<string>): Promise<Analysis> {
+/** Analyses a log as it arrives, so that none of it has to be kept. `pause` may throw to cancel. */
+export async function scanText(text: AsyncIterable<string>, pause?: () => Promise<void>): Promise<Analysis> {
   const scanner = new LogScanner();
-  for await (const chunk of text) scanner.push(chunk);
+  for await (const chunk of text) {
+    scanner.push(chunk);
+    await pause?.();
+  }
   return scanner.end();
 }

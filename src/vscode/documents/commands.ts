@@ -2,14 +2,17 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { formatRef, type Ref } from '../../core/cluster/ref';
 import { isRecord } from '../../core/cluster/shape';
-import type { Reading } from '../../core/cluster/source';
+import type { LogRequest, Reading } from '../../core/cluster/source';
 import { UserError } from '../../core/cluster/user-error';
+import type { LogPlace } from '../../webview/protocol';
 import { refFrom, registerCommand } from '../command';
 import { requireConnection } from '../connection/commands';
 import type { Connection } from '../connection/connection';
+import { LOG_ENDING } from '../logs/language';
 import type { Session } from '../session';
 import { chooseByName } from '../sidebar/find-picker';
 import { withSidebarProgress } from '../sidebar/view';
+import { revealLine } from './reveal';
 import { chooseRun } from './run-picker';
 import { Viewer } from './viewer';
 
@@ -26,6 +29,11 @@ export function registerDocuments(session: Session): void {
     });
   register('openYaml', 'subject', openYaml);
   register('showLogs', 'logs', showLogs);
+  // For the report page alone, so it is not in the manifest.
+  registerCommand(session, 'showLogAt', async (argument) => {
+    const place = argument as LogPlace;
+    if (session.connection && place.log) await showLog(viewer, session.connection, place.log, place);
+  });
 }
 
 async function openYaml(viewer: Viewer, connection: Connection, ref: Ref): Promise<void> {
@@ -43,14 +51,24 @@ async function showLogs(viewer: Viewer, connection: Connection, ref: Ref): Promi
   const pod = ref.kind === 'Pod' ? source.cluster.pod(namespace, name) : undefined;
   if (!pod) throw new UserError(t('{0} is not a pod that is visible in {1}, so it has no log.', formatRef(ref), label));
   const run = await chooseRun(pod);
-  if (!run) return;
-  const reading = await withSidebarProgress(source.log({ namespace, pod: name, ...run, tailLines: LOG_LINES }));
-  const absent = t('The container {0} has not run, so it has no log. Diagnose the pod to see why.', run.container);
-  const text = valueOf(reading, ref, absent) || t('The log is empty.');
-  const file = `${name}.${run.container}${run.previous ? '.previous' : ''}.log`;
+  if (run) await showLog(viewer, connection, { namespace, pod: name, ...run });
+}
+
+/** Opens a container's log at a quoted line, or at its end. */
+async function showLog(viewer: Viewer, connection: Connection, log: LogRequest, place?: LogPlace): Promise<void> {
+  const { namespace, pod, container, previous } = log;
+  const tailLines = Math.max(LOG_LINES, log.tailLines ?? 0);
+  const reading = await withSidebarProgress(connection.source.log({ ...log, tailLines }));
+  const absent = place
+    ? t('The log of the pod {0} is gone. Refresh the report.', pod)
+    : t('The container {0} has not run, so it has no log. Diagnose the pod to see why.', container);
+  const text = valueOf(reading, { kind: 'Pod', name: pod, namespace }, absent) || t('The log is empty.');
+  const file = `${pod}.${container}${previous ? '.previous' : ''}${LOG_ENDING}`;
   const editor = await viewer.show(connection, [namespace, file], text);
+  if (place && revealLine(editor, place)) return;
   const { range } = editor.document.lineAt(editor.document.lineCount - 1);
   editor.revealRange(range, vscode.TextEditorRevealType.Default);
+  if (place) void vscode.window.showInformationMessage(t('The log has moved on, and no longer holds that line.'));
 }
 
 function valueOf<T>(reading: Reading<T>, ref: Ref, absent: string): T {

@@ -4,6 +4,23 @@ import type { Connection } from '../connection/connection';
 
 const SCHEME = 'gpu-doctor';
 
+const LONGEST_UPDATE_MS = 2000;
+
+/** A document that is open takes on its new text a moment later. */
+function nextChange(uri: vscode.Uri): Promise<void> {
+  return new Promise((resolve) => {
+    const done = (): void => {
+      listener.dispose();
+      clearTimeout(timer);
+      resolve();
+    };
+    const timer = setTimeout(done, LONGEST_UPDATE_MS);
+    const listener = vscode.workspace.onDidChangeTextDocument(({ document }) => {
+      if (document.uri.toString() === uri.toString()) done();
+    });
+  });
+}
+
 /** Shows text that was read from a cluster in a read-only editor. Nothing is written to disk. */
 export class Viewer implements vscode.TextDocumentContentProvider, vscode.Disposable {
   private readonly texts = new Map<string, string>();
@@ -19,8 +36,11 @@ export class Viewer implements vscode.TextDocumentContentProvider, vscode.Dispos
   async show({ key, label }: Connection, path: (string | undefined)[], text: string): Promise<vscode.TextEditor> {
     const parts = [label, ...path].flatMap((part) => (part ? `/${part.replaceAll('/', '_')}` : []));
     const uri = vscode.Uri.from({ scheme: SCHEME, path: parts.join(''), query: key });
+    const before = this.texts.get(uri.toString());
     this.texts.set(uri.toString(), text);
+    const updated = before !== undefined && before !== text && nextChange(uri);
     this.changed.fire(uri);
+    await updated;
     return vscode.window.showTextDocument(uri);
   }
 

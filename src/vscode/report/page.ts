@@ -1,8 +1,50 @@
 import { randomBytes } from 'node:crypto';
 import * as vscode from 'vscode';
+import type { Ref } from '../../core/cluster/ref';
+import type { HostMessage, PageMessage } from '../../webview/protocol';
+import { notifyFailure } from '../messages';
+import type { Session } from '../session';
+
+/** What the page asks of whoever fills it. */
+export type PageRequest = Exclude<PageMessage, { type: 'ready' | 'copy' }>;
+
+/** The talk with one report page. No serializer is registered, so a reload of the window closes the page. */
+export class ReportPage {
+  /** What the page shows, or will once it is ready. */
+  message: HostMessage;
+  readonly panel: vscode.WebviewPanel;
+  private ready = false;
+
+  constructor(
+    session: Session,
+    subject: Ref,
+    private readonly answer: (request: PageRequest) => Promise<void>,
+  ) {
+    this.message = { type: 'loading', subject };
+    this.panel = createPanel(session.context.extensionUri, subject.name);
+    const listener = this.panel.webview.onDidReceiveMessage((message: PageMessage) => {
+      this.receive(message).catch((error: unknown) => notifyFailure(error, session.log));
+    });
+    this.panel.onDidDispose(() => void listener.dispose());
+  }
+
+  post(message: HostMessage): void {
+    if (JSON.stringify(message) === JSON.stringify(this.message)) return;
+    this.message = message;
+    if (this.ready) void this.panel.webview.postMessage(message);
+  }
+
+  private async receive(message: PageMessage): Promise<void> {
+    if (message.type === 'ready') {
+      this.ready = true;
+      await this.panel.webview.postMessage(this.message);
+    } else if (message.type === 'copy') await vscode.env.clipboard.writeText(message.text);
+    else await this.answer(message);
+  }
+}
 
 /** A panel that holds the report page, and may load nothing but the page's own files. */
-export function createPage(extensionUri: vscode.Uri, title: string): vscode.WebviewPanel {
+function createPanel(extensionUri: vscode.Uri, title: string): vscode.WebviewPanel {
   const root = vscode.Uri.joinPath(extensionUri, 'dist', 'webview');
   const panel = vscode.window.createWebviewPanel('gpuDoctor.report', title, vscode.ViewColumn.Active, {
     enableScripts: true,

@@ -3,21 +3,18 @@ import * as vscode from 'vscode';
 import { formatRef, type Ref } from '../../core/cluster/ref';
 import { diagnose } from '../../core/diagnosis/diagnose';
 import type { Report } from '../../core/report/report';
-import type { HostMessage, PageMessage } from '../../webview/protocol';
+import type { HostMessage } from '../../webview/protocol';
 import type { Connection } from '../connection/connection';
 import { describeFailure, withoutLinks } from '../messages';
 import { Refresher, type Pause } from '../refresher';
 import type { Session } from '../session';
-import { createPage } from './page';
+import { ReportPage, type PageRequest } from './page';
 
 /** The report on one subject. It belongs to the cluster it was opened on, and is never filled from another. */
 export class ReportPanel {
-  /** What the page shows, or will once it is ready. */
-  message: HostMessage;
-  private readonly panel: vscode.WebviewPanel;
+  private readonly page: ReportPage;
   private readonly refresher: Refresher;
   private report?: Report;
-  private ready = false;
 
   constructor(
     private readonly session: Session,
@@ -25,24 +22,22 @@ export class ReportPanel {
     readonly subject: Ref,
     onClose: () => void,
   ) {
-    this.message = { type: 'loading', subject };
-    this.panel = createPage(session.context.extensionUri, subject.name);
+    this.page = new ReportPage(session, subject, (request) => this.answer(request));
     this.refresher = new Refresher(
       (pause) => this.update(pause),
       (error) => this.showTrouble(describeFailure(error, session.log)),
     );
     const listeners = vscode.Disposable.from(
-      this.panel.webview.onDidReceiveMessage((message: PageMessage) => void this.receive(message)),
-      this.panel.onDidChangeViewState(() => {
+      this.page.panel.onDidChangeViewState(() => {
         // The editor unloads a hidden page, which says that it is ready again when it returns.
-        if (this.panel.visible) this.refresher.request();
+        if (this.page.panel.visible) this.refresher.request();
       }),
       session.onDidChange(() => this.refresher.restart()),
       session.onDidChangeCluster(() => {
-        if (this.panel.visible) this.refresher.request();
+        if (this.page.panel.visible) this.refresher.request();
       }),
     );
-    this.panel.onDidDispose(() => {
+    this.page.panel.onDidDispose(() => {
       this.refresher.cancel();
       listeners.dispose();
       onClose();
@@ -50,13 +45,17 @@ export class ReportPanel {
     this.refresher.request();
   }
 
+  get message(): HostMessage {
+    return this.page.message;
+  }
+
   reveal(): void {
-    this.panel.reveal();
+    this.page.panel.reveal();
     this.refresher.request();
   }
 
   close(): void {
-    this.panel.dispose();
+    this.page.panel.dispose();
   }
 
   private get connection(): Connection | undefined {
@@ -88,39 +87,22 @@ export class ReportPanel {
 
   private showReport(report: Report, stale: string | undefined): void {
     this.report = report;
-    this.post({ type: 'report', report, origin: this.home.label, stale, l10n: vscode.l10n.bundle });
+    this.page.post({ type: 'report', report, origin: this.home.label, stale, l10n: vscode.l10n.bundle });
   }
 
   /** A report that was read stays readable, under the reason why it is no longer current. */
   private showTrouble(message: string): void {
     if (this.report) this.showReport(this.report, message);
-    else this.post({ type: 'error', subject: this.subject, message });
+    else this.page.post({ type: 'error', subject: this.subject, message });
   }
 
-  private post(message: HostMessage): void {
-    if (JSON.stringify(message) === JSON.stringify(this.message)) return;
-    this.message = message;
-    if (this.ready) void this.panel.webview.postMessage(message);
-  }
-
-  private async receive(message: PageMessage): Promise<void> {
-    switch (message.type) {
-      case 'ready':
-        this.ready = true;
-        await this.panel.webview.postMessage(this.message);
-        break;
-      case 'copy':
-        await vscode.env.clipboard.writeText(message.text);
-        break;
-      case 'refresh':
-        this.post({ type: 'loading', subject: this.subject });
-        this.refresher.restart();
-        break;
-      case 'diagnose':
-      case 'openYaml':
-        if (this.connection) await vscode.commands.executeCommand(`gpuDoctor.${message.type}`, message.subject);
-        else void vscode.window.showInformationMessage(withoutLinks(this.closedNotice));
-    }
+  private async answer(request: PageRequest): Promise<void> {
+    if (request.type === 'refresh') {
+      this.page.post({ type: 'loading', subject: this.subject });
+      this.refresher.restart();
+    } else if (!this.connection) void vscode.window.showInformationMessage(withoutLinks(this.closedNotice));
+    else if (request.type === 'openLog') await vscode.commands.executeCommand('gpuDoctor.showLogAt', request);
+    else await vscode.commands.executeCommand(`gpuDoctor.${request.type}`, request.subject);
   }
 }
 

@@ -2,23 +2,32 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Cluster } from '../../core/cluster/cluster';
 import { qualifiedName, type Ref } from '../../core/cluster/ref';
+import type { Choice } from '../../core/overview/choices';
 import { findByName } from '../../core/overview/find';
 
-const MATCHES_SHOWN = 100;
+export const MATCHES_SHOWN = 100;
+
+const ICONS: Partial<Record<string, string>> = { Node: 'server', Pod: 'package' };
+
+export function chooseByName(cluster: Cluster): Promise<Ref | undefined> {
+  return chooseRef(t('Type part of the name of a node or a pod'), (text) =>
+    findByName(cluster, text, MATCHES_SHOWN).map((ref) => ({ ref, description: ref.kind })),
+  );
+}
 
 /** Searches as the user types: a list of every pod of a large cluster would freeze the picker. */
-export function chooseByName(cluster: Cluster): Promise<Ref | undefined> {
+export function chooseRef(placeholder: string, find: (text: string) => Choice[]): Promise<Ref | undefined> {
   const picker = vscode.window.createQuickPick<vscode.QuickPickItem & { ref: Ref }>();
   const search = (text: string): void => {
-    picker.items = findByName(cluster, text, MATCHES_SHOWN).map((ref) => ({
+    picker.items = find(text).map(({ ref, description }) => ({
       ref,
       label: qualifiedName(ref),
-      description: ref.kind,
-      iconPath: new vscode.ThemeIcon(ref.kind === 'Node' ? 'server' : 'package'),
+      description,
+      iconPath: new vscode.ThemeIcon(ICONS[ref.kind] ?? 'layers'),
       alwaysShow: true,
     }));
   };
-  picker.placeholder = t('Type part of the name of a node or a pod');
+  picker.placeholder = placeholder;
   picker.onDidChangeValue(search);
   search('');
   picker.show();

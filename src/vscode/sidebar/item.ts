@@ -30,7 +30,7 @@ const STATUS_ICONS: Record<NonNullable<Row['status']>, [icon: string, colour: st
 
 export function toTreeItem(entry: Entry): vscode.TreeItem {
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-  const { id, label, description, type, subject, diagnose, logs } = entry;
+  const { id, label, description, type, subject, diagnose, logs, workload } = entry;
   return Object.assign(new vscode.TreeItem(label), {
     id,
     description,
@@ -39,7 +39,9 @@ export function toTreeItem(entry: Entry): vscode.TreeItem {
     accessibilityInformation: { label: [label, description].filter(Boolean).join(', ') },
     iconPath: iconOf(entry),
     collapsibleState: entry.branch ? (entry.expanded ? Expanded : Collapsed) : None,
-    contextValue: [type, diagnose && 'diagnose', subject && 'yaml', logs && 'logs'].filter(Boolean).join(' '),
+    contextValue: [type, diagnose && 'diagnose', subject && 'yaml', logs && 'logs', workload && 'workload']
+      .filter(Boolean)
+      .join(' '),
     command: commandOf(entry),
   });
 }

@@ -118,3 +118,37 @@ export function reportFullOf(text) {
     /^(name|title|explanation|source|text|snippet|script|command|detail|model|meaning|preemption|disagreement|what|why|node)$/;
   return JSON.parse(JSON.stringify(pendingReport()), (key, value) => (filled.test(key) ? text : value));
 }
+
+/** A report on a node with every exhibit. `extra` is added to each text that comes from the cluster. */
+export function exhibitsReport(extra = '') {
+  const states = { card: 'good', driver: 'unseen', runtime: 'broken', plugin: 'broken', allocatable: 'broken' };
+  const good = Array.from({ length: 20 }, (_, index) => ({ name: `good-${index}${extra}`, running: 1, failing: 0 }));
+  return {
+    subject: { kind: 'Node', name: 'gpu-a' },
+    findings: [],
+    unseen: [],
+    chain: {
+      node: `gpu-a${extra}`,
+      links: Object.entries(states).map(([link, state]) => ({ link, state, detail: `no label${extra}` })),
+    },
+    comparison: {
+      suspect: 'gpu-a',
+      nodes: [...good, { name: 'gpu-a', running: 0, failing: 2 }],
+      traits: [
+        { trait: 'Kernel', suspect: '6.8', others: `6.8${extra}`, differs: false },
+        { trait: 'Driver', suspect: `550${extra}`, others: '570', differs: true },
+      ],
+    },
+    logs: [
+      {
+        title: `The plugin${extra}`,
+        log: { namespace: 'kube-system', pod: 'plugin', container: 'main' },
+        lines: [
+          { line: 8, text: `starting${extra}` },
+          { line: 9, text: `no NVML${extra}`, role: 'cause', meaning: `It lacks a library.${extra}` },
+          { line: 40, text: 'waiting' },
+        ],
+      },
+    ],
+  };
+}

@@ -1,0 +1,55 @@
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { registerCommand } from '../command';
+import type { Session } from '../session';
+import { clipboardInput, fileInput, selectionInput, type LogInput } from './input';
+import { adopt, isPlainText } from './language';
+import { LogMarks } from './marks';
+import { LogPanel } from './panel';
+
+/** The open file, even one that is too large for extensions to be given its text. */
+function activeFile(): vscode.Uri | undefined {
+  const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+  return input instanceof vscode.TabInputText ? input.uri : undefined;
+}
+
+/** An open file that is no log may be there by chance. */
+async function meansFile(name: string): Promise<boolean | undefined> {
+  const items = [
+    { label: t('Clipboard'), file: false },
+    { label: t('Open file'), description: name, file: true },
+  ];
+  return (await vscode.window.showQuickPick(items, { placeHolder: t('Choose the text to analyze') }))?.file;
+}
+
+async function chooseInput(named: vscode.Uri | undefined): Promise<LogInput | undefined> {
+  const active = vscode.window.activeTextEditor;
+  const uri = named ?? active?.document.uri ?? activeFile();
+  if (!uri) return clipboardInput();
+  const editor = active?.document.uri.toString() === uri.toString() ? active : undefined;
+  if (!editor) return fileInput(uri);
+  const input = editor.selection.isEmpty ? fileInput(uri) : selectionInput(editor);
+  if (!named && editor.selection.isEmpty && !isPlainText(editor.document)) {
+    const file = await meansFile(input.name);
+    if (!file) return file === undefined ? undefined : clipboardInput();
+  }
+  await adopt(editor.document);
+  return input;
+}
+
+/** Gives the open reports on logs, by the key of their input. */
+export function registerLogs(session: Session): ReadonlyMap<string, LogPanel> {
+  const panels = new Map<string, LogPanel>();
+  const show = (input: LogInput | undefined): void => {
+    if (!input) return;
+    const existing = panels.get(input.key);
+    if (existing) existing.show(input);
+    else panels.set(input.key, new LogPanel(session, input, () => panels.delete(input.key)));
+  };
+  registerCommand(session, 'analyzeLog', async (argument) =>
+    show(await chooseInput(argument instanceof vscode.Uri ? argument : undefined)),
+  );
+  registerCommand(session, 'analyzeClipboard', async () => show(await clipboardInput()));
+  session.own(new LogMarks(), { dispose: () => panels.forEach((panel) => panel.close()) });
+  return panels;
+}

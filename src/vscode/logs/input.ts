@@ -1,0 +1,91 @@
+import { t } from '@vscode/l10n';
+import path from 'node:path';
+import { Readable } from 'node:stream';
+import * as vscode from 'vscode';
+import { UserError } from '../../core/cluster/user-error';
+import { decodeText, readText } from '../../sources/text';
+import type { LogPlace } from '../../webview/protocol';
+import { revealLine } from '../documents/reveal';
+import { withoutLinks } from '../messages';
+import { LANGUAGE } from './language';
+
+/** A text to analyse, and the way back to its lines. */
+export interface LogInput {
+  /** Inputs with one key share a report. */
+  key: string;
+  name: string;
+  read(): AsyncIterable<string>;
+  open(place: LogPlace): Promise<void>;
+}
+
+const PIECE = 64 * 1024;
+
+function readString(text: string, name: string): AsyncIterable<string> {
+  const bytes = Buffer.from(text);
+  const pieces = Array.from({ length: Math.ceil(bytes.length / PIECE) }, (_, index) =>
+    bytes.subarray(index * PIECE, (index + 1) * PIECE),
+  );
+  return decodeText(Readable.from(pieces), name);
+}
+
+function documentAt(uri: vscode.Uri): vscode.TextDocument | undefined {
+  return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
+}
+
+async function openAt(uri: vscode.Uri, place: LogPlace): Promise<void> {
+  const name = path.posix.basename(uri.path);
+  if (/\.gz$/i.test(name))
+    throw new UserError(t('The editor cannot show {0}. Unpack it, and go to line {1}.', name, place.line));
+  if (uri.scheme === 'untitled' && !documentAt(uri)) throw new UserError(t('{0} has been closed.', name));
+  // Extensions get no editor for a very large file, but this command opens one.
+  const selection = new vscode.Range(place.line - 1, 0, place.line - 1, 0);
+  await vscode.commands.executeCommand('vscode.open', uri, { selection });
+  const editor = vscode.window.activeTextEditor;
+  if (editor?.document.uri.toString() === uri.toString() && !revealLine(editor, place)) {
+    void vscode.window.showInformationMessage(withoutLinks(t('The line is no longer in {0}.', name)));
+  }
+}
+
+/** A saved file is streamed from the disk, whatever its size. */
+export function fileInput(uri: vscode.Uri): LogInput {
+  const name = path.posix.basename(uri.path);
+  return {
+    key: uri.toString(),
+    name,
+    async *read() {
+      if (uri.scheme === 'file' && !documentAt(uri)?.isDirty) yield* readText(uri.fsPath);
+      else yield* readString((await vscode.workspace.openTextDocument(uri)).getText(), name);
+    },
+    open: (place) => openAt(uri, place),
+  };
+}
+
+export function selectionInput({ document, selection }: vscode.TextEditor): LogInput {
+  const { start, end } = selection;
+  const name = t('{0}, lines {1} to {2}', path.posix.basename(document.uri.path), start.line + 1, end.line + 1);
+  // Blank lines in place of those above, so that the report's line numbers are the document's.
+  const text = '\n'.repeat(start.line) + document.getText(selection);
+  return {
+    key: `${document.uri.toString()} selection`,
+    name,
+    read: () => readString(text, name),
+    open: (place) => openAt(document.uri, place),
+  };
+}
+
+export async function clipboardInput(): Promise<LogInput> {
+  const content = await vscode.env.clipboard.readText();
+  if (!content.trim()) throw new UserError(t('The clipboard holds no text. Copy a log or open one, and try again.'));
+  const name = t('Clipboard');
+  let document: vscode.TextDocument | undefined;
+  return {
+    key: 'clipboard',
+    name,
+    read: () => readString(content, name),
+    async open(place) {
+      if (!document || document.isClosed)
+        document = await vscode.workspace.openTextDocument({ content, language: LANGUAGE });
+      await openAt(document.uri, place);
+    },
+  };
+}

@@ -1,0 +1,89 @@
+import * as vscode from 'vscode';
+import { CATALOGUE } from '../../core/report/catalogue';
+import type { LineRole } from '../../core/report/exhibits';
+import { roleLabel } from '../../core/report/render/view/log-passages';
+import { knownLines, type KnownLine } from '../../sources/text/known-lines';
+import { LANGUAGE } from './language';
+
+const QUIET_MS = 400;
+/** Only the end of a long log is marked, so that the editor stays quick. */
+const MOST_LINES = 10_000;
+const MOST_CHARACTERS = 2_000_000;
+const MOST_MARKS = 500;
+
+function diagnosticOf({ index, start, end, meaning, role, code }: KnownLine): vscode.Diagnostic[] {
+  const { Error, Warning, Information, Hint } = vscode.DiagnosticSeverity;
+  const severities: Partial<Record<LineRole, number>> = {
+    cause: Error,
+    echo: Warning,
+    passed: Information,
+    harmless: Hint,
+  };
+  const severity = severities[role];
+  if (severity === undefined) return [];
+  const diagnostic = new vscode.Diagnostic(new vscode.Range(index, start, index, end), meaning, severity);
+  return [Object.assign(diagnostic, { source: 'GPU Doctor', code })];
+}
+
+function firstMarkedLine(document: vscode.TextDocument): number {
+  const length = document.offsetAt(new vscode.Position(document.lineCount, 0));
+  return Math.max(0, document.lineCount - MOST_LINES, document.positionAt(Math.max(0, length - MOST_CHARACTERS)).line);
+}
+
+/** Diagnostics and hovers for the known lines of GPU logs. */
+export class LogMarks implements vscode.Disposable {
+  private readonly diagnostics = vscode.languages.createDiagnosticCollection(LANGUAGE);
+  private readonly timers = new Map<vscode.TextDocument, NodeJS.Timeout>();
+  private readonly marked = new WeakMap<vscode.TextDocument, KnownLine[]>();
+  private readonly registrations = vscode.Disposable.from(
+    this.diagnostics,
+    vscode.languages.registerHoverProvider(LANGUAGE, {
+      provideHover: (document, { line }) => this.hover(document, line),
+    }),
+    // A change of language closes the document and opens it again.
+    vscode.workspace.onDidOpenTextDocument((document) => this.schedule(document)),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => this.schedule(document)),
+    vscode.workspace.onDidCloseTextDocument((document) => this.forget(document)),
+  );
+
+  constructor() {
+    for (const document of vscode.workspace.textDocuments) this.schedule(document);
+  }
+
+  dispose(): void {
+    this.timers.forEach(clearTimeout);
+    this.registrations.dispose();
+  }
+
+  private schedule(document: vscode.TextDocument): void {
+    if (document.languageId !== LANGUAGE) return;
+    clearTimeout(this.timers.get(document));
+    this.timers.set(
+      document,
+      setTimeout(() => this.mark(document), QUIET_MS),
+    );
+  }
+
+  private forget(document: vscode.TextDocument): void {
+    clearTimeout(this.timers.get(document));
+    this.timers.delete(document);
+    this.diagnostics.delete(document.uri);
+  }
+
+  private mark(document: vscode.TextDocument): void {
+    const first = firstMarkedLine(document);
+    const lines = Array.from({ length: document.lineCount - first }, (_, index) => document.lineAt(first + index).text);
+    const known = knownLines(lines, first, MOST_MARKS);
+    this.marked.set(document, known);
+    this.diagnostics.set(document.uri, known.flatMap(diagnosticOf));
+  }
+
+  private hover(document: vscode.TextDocument, line: number): vscode.Hover | undefined {
+    const { text, range } = document.lineAt(line);
+    const known = this.marked.get(document)?.find(({ index }) => index === line) ?? knownLines([text], line, 1)[0];
+    if (!known) return undefined;
+    const heading = [roleLabel(known.role), known.code && CATALOGUE[known.code].name()].filter(Boolean).join(': ');
+    const contents = new vscode.MarkdownString().appendMarkdown('**').appendText(heading).appendMarkdown('**\n\n');
+    return new vscode.Hover(contents.appendText(known.meaning), range);
+  }
+}

@@ -1,0 +1,29 @@
+import assert from 'node:assert/strict';
+import { findProblems } from '../../../src/core/diagnosis/problems';
+import { nodeRow } from '../../../src/core/overview/nodes';
+import { buildOverview } from '../../../src/core/overview/overview';
+import { CATALOGUE } from '../../../src/core/report/catalogue';
+import { demoSource } from '../../../src/sources/demo';
+
+describe("the demo cluster's stories", () => {
+  it('each have their cause, and nothing else is wrong', async () => {
+    const problems = await findProblems(demoSource());
+    assert.deepEqual(Object.fromEntries(problems.map(({ subject, code }) => [subject.name, code])), {
+      chat: 'scheduling/untolerated-taint',
+      notebook: 'scheduling/untolerated-taint',
+      finetune: 'gpu/fragmented',
+      't4-1': 'plugin/nvml-not-found',
+      whisper: 'plugin/nvml-not-found',
+      sandbox: 'admission/no-healthy-devices',
+      ranker: 'hardware/suspect-node',
+    });
+  });
+
+  it('mark the node whose chain is broken with the cause', async () => {
+    const source = demoSource();
+    const { gpuNodes } = await buildOverview(source.cluster, await findProblems(source));
+    const { label, status, description } = nodeRow(gpuNodes[0], source.cluster);
+    assert.deepEqual([label, status], ['t4-1', 'error']);
+    assert.ok(description.startsWith(CATALOGUE['plugin/nvml-not-found'].name()), description);
+  });
+});
