@@ -69,6 +69,23 @@ export const CATALOGUE = {
   'workload/evicted': at('running', () => t('Evicted')),
   'workload/oom-killed': at('running', () => t('Over its memory limit')),
   'workload/crash': at('running', () => t('Program exits with an error')),
+  'manifest/missing-toleration': at(undefined, () => t('Missing toleration')),
+  'manifest/missing-affinity': at(undefined, () => t('Nothing steers the pod')),
+  'manifest/missing-runtime-class': at(undefined, () => t('Missing runtime class')),
+  'manifest/unknown-runtime-class': at(undefined, () => t('Unknown runtime class')),
+  'manifest/gpu-request-without-limit': at(undefined, () => t('GPU request without a limit')),
+  'manifest/gpu-request-limit-mismatch': at(undefined, () => t('GPU request and limit differ')),
+  'manifest/fractional-gpu': at(undefined, () => t('GPU count is not a whole number')),
+  'manifest/unknown-gpu-resource': at(undefined, () => t('Unknown GPU resource')),
+  'manifest/misplaced-field': at(undefined, () => t('Misplaced field')),
+  'manifest/invalid-toleration': at(undefined, () => t('Invalid toleration')),
+  'manifest/invalid-affinity': at(undefined, () => t('Invalid selector or affinity')),
+  'manifest/selector-matches-no-node': at(undefined, () => t('Selector matches no node')),
+  'manifest/never-fits': at(undefined, () => t('Fits no node, even empty')),
+  'manifest/visible-devices-bypass': at(undefined, () => t('Takes GPUs without asking')),
+  'manifest/rollout-deadlock': at(undefined, () => t('Rollout needs a spare GPU')),
+  'manifest/small-shm': at(undefined, () => t('Default shared memory is small')),
+  'manifest/yaml-syntax': at(undefined, () => t('Not valid YAML')),
 } satisfies Record<string, CodeInfo>;
 
 export type Code = keyof typeof CATALOGUE;

@@ -1,0 +1,51 @@
+import type { Range } from '../report/report';
+
+/** Keys and list positions from a document's root. */
+export type Path = readonly (string | number)[];
+
+/** Offsets into the text as it was given, byte-order mark included. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export interface Location {
+  /** Absent for a list item. */
+  key?: Span;
+  value: Span;
+  /** False where the path does not exist: the location is then that of its nearest ancestor. */
+  exact: boolean;
+}
+
+/** One sound YAML document. */
+export interface ManifestDocument {
+  /** What `kubectl` would read: YAML 1.1 scalars, aliases and merge keys resolved, the last of a repeated key. */
+  value: unknown;
+  /** Through an alias or a merge key, this is where the text really stands. */
+  locate(path: Path): Location;
+  /** Whether a template or a placeholder may supply or change the value at this path, or a key directly in it. */
+  isUnknown(path: Path): boolean;
+  /** The comments within it and just above it, without the `#`. */
+  comments: { text: string; span: Span }[];
+}
+
+export interface Manifest {
+  text: string;
+  documents: ManifestDocument[];
+  /** The documents that are not YAML. A template is not an error. */
+  errors: { message: string; span: Span }[];
+  rangeOf(span: Span): Range;
+}
+
+/** A change to a document's value. Missing parents are made. */
+export type Change =
+  | { op: 'set' | 'append'; path: Path; value: unknown }
+  /** A map or list that this leaves empty goes too. */
+  | { op: 'remove'; path: Path }
+  | { op: 'rename'; path: Path; key: string }
+  /** Keeps the text's comments and style, and merges with what is at `to`. */
+  | { op: 'move'; path: Path; to: Path };
+
+export interface TextEdit extends Span {
+  text: string;
+}
