@@ -58,7 +58,7 @@ export const RUNTIME = [
         'nvidia-container-runtime…no such file or directory',
         'nvidia-container-runtime…executable file not found',
         'nvidia-container-cli…executable file not found',
-        'fork/exec …nvidia-c…no such file',
+        'fork/exec …nvidia…no such file',
         'no runtime binary found from candidate list',
         'could not select device driver…gpu',
         'libnvidia-container…cannot open shared object',
@@ -105,6 +105,7 @@ export const RUNTIME = [
       'runtime/toolkit-broken',
       [
         'error executing hook…nvidia',
+        'OCI runtime…nvidia-cdi-hook',
         'error running hook #0',
         'error running prestart hook',
         'error running createContainer hook',
@@ -113,7 +114,7 @@ export const RUNTIME = [
         'OCI runtime…nvidia-container-runtime',
       ],
       () => t("A hook of the container runtime failed. On a GPU node that is usually the NVIDIA Container Toolkit's."),
-      { confidence: 'likely', depth: DEPTH.symptom },
+      { confidence: 'likely' },
     ),
     cause(
       'access-lost',
@@ -162,7 +163,7 @@ export const RUNTIME = [
         t(
           "This pod waits for an earlier part of the GPU stack. The driver's or the toolkit's pod on that node should say why.",
         ),
-      { confidence: 'likely' },
+      { confidence: 'likely', depth: DEPTH.symptom - 1, unless: ['echo waiting', 'echo "waiting'] },
     ),
     healthy(
       'validated',

@@ -1,0 +1,116 @@
+import fc from 'fast-check';
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { reportOnLog } from '../../../src/core/diagnosis/log';
+import { findingFromHit } from '../../../src/core/signatures/finding';
+import { analyzeText, LogScanner } from '../../../src/core/signatures/scanner';
+import { SIGNATURES } from '../../../src/core/signatures/table';
+
+const rows = readFileSync(`${__dirname}/examples.txt`, 'utf8').trim().split('\n');
+const examples = Object.fromEntries(rows.map((row) => [row.split(' ')[0], row.slice(row.indexOf(' ') + 1)]));
+const logOf = (...lines) => lines.map((line) => examples[line] ?? line).join('\n');
+const found = (...lines) =>
+  reportOnLog('a.log', analyzeText(logOf(...lines))).findings.map((it) => `${it.code} ${it.severity}`);
+const xid = (code, pci = '01') => `[  1${code}.000000] NVRM: Xid (PCI:0000:${pci}:00): ${code}, pid=7, name=app`;
+
+const WRAPPINGS = {
+  plain: (line) => line,
+  prefix: (line) => `[pod/a-1/main] 2025-01-02T03:04:05.1Z ${line}\r\n`,
+  colour: (line) => `\x1b[31m${line.slice(0, 9)}\x1b[0m${line.slice(9)}`,
+  json: (line) => JSON.stringify({ log: `first\n${line}\n`, stream: 'stderr' }).replaceAll('>', '\\u003e'),
+  cri: (line) =>
+    `2025-01-02T03:04:05.1Z stderr P ${line.slice(0, 12)}\n2025-01-02T03:04:05.2Z stderr F ${line.slice(12)}`,
+  yaml: (line) => `    message: ${line.replace(/(?<=\S) (?=\S)/, '\n      ')}\n    name: app`,
+  long: (line) => `${'x'.repeat(65_520)} ${line} ${'y'.repeat(70_000)}`,
+};
+
+describe('the table of signatures', () => {
+  for (const [name, wrap] of Object.entries(WRAPPINGS)) {
+    it(`gives each row's example to that row alone (${name})`, () => {
+      for (const { id } of SIGNATURES) {
+        assert.deepEqual(
+          analyzeText(wrap(examples[id])).hits.map((hit) => [hit.signature, hit.count]),
+          [[id, 1]],
+        );
+      }
+    });
+  }
+
+  it('has a next step for every cause', () => {
+    const { hits } = analyzeText(Object.values(examples).join('\n'));
+    for (const hit of hits) assert.ok(findingFromHit(hit, { source: 'log' }).fixes[0]?.steps.length, hit.signature);
+  });
+
+  it('has no unbounded repetition', () => {
+    for (const { id, details } of SIGNATURES) assert.doesNotMatch(details?.source ?? '', /[*+]|,\}/, id);
+  });
+});
+
+describe('the log scanner', () => {
+  it('finds the same wherever the chunks end', () => {
+    const { prefix, colour, json, cri, yaml } = WRAPPINGS;
+    const line = fc.tuple(
+      fc.constantFrom(prefix, colour, json, cri, yaml),
+      fc.constantFrom(...Object.values(examples)),
+    );
+    const same = fc.property(fc.array(line), fc.integer({ min: 1, max: 40 }), (lines, size) => {
+      const text = lines.map(([wrap, example]) => wrap(example)).join('\r\n');
+      const scanner = new LogScanner();
+      for (let at = 0; at < text.length; at += size) scanner.push(text.slice(at, at + size));
+      assert.deepEqual(scanner.end(), analyzeText(text));
+    });
+    fc.assert(same, { seed: 1, numRuns: 60 });
+  });
+
+  it('counts an Xid and names its GPU', () => {
+    const [hit] = analyzeText(logOf('gpu-identity', xid(48), xid(48).replace('148.', '200.'))).causes;
+    assert.deepEqual([hit.count, hit.first, hit.last], [2, '[  148.000000]', '[  200.000000]']);
+    assert.deepEqual(hit.xid, { code: 48, pci: '0000:01:00', uuid: 'GPU-11111111-2222-3333-4444-555555555555' });
+  });
+
+  it('lets the caller settle an insufficient driver', () => {
+    const code = (gpuInjected) => analyzeText(examples['driver-insufficient'], { gpuInjected }).causes[0].code;
+    assert.deepEqual([code(true), code(false)], ['driver/too-old-for-cuda', 'runtime/gpu-not-injected']);
+  });
+});
+
+describe('the report on a log', () => {
+  const stories = [
+    [
+      'ranks hardware above an old program Xid',
+      [xid(31, '02'), xid(79), xid(45)],
+      ['hardware/xid error', 'workload/xid info'],
+    ],
+    ['does not take an unlisted Xid for harmless', [xid(250)], ['hardware/xid warning']],
+    ['sees no fault in a clean-up Xid', [xid(45)], []],
+    ['sees that a fault has passed', ['nvml-not-found', 'plugin-registered'], ['plugin/nvml-not-found info']],
+    [
+      'sees that a fault is back',
+      ['cannot-register', 'plugin-registered', 'cannot-register'],
+      ['plugin/kubelet-socket error'],
+    ],
+    [
+      'does not let one pod clear another',
+      [`[pod/a/c] ${examples['no-platform']}`, `[pod/b/c] ${examples['plugin-registered']}`],
+      ['plugin/nvml-not-found error'],
+    ],
+    ['looks past echoes', ['collective-timeout', 'cuda-oom', 'launcher-failed'], ['workload/cuda-oom error']],
+    ['reports an unknown failure', ['Traceback (most recent call last):', "KeyError: 'a'"], ['workload/crash error']],
+    ['lets a program survive an exception', ["KeyError: 'a'", 'step 2 loss=0.3'], []],
+    ['ignores the waiting loop in a pod spec', [`until false; do echo ${examples['operator-waiting']}; done`], []],
+    [
+      'decodes the scheduler',
+      ['0/1 nodes are available: 1 node(s) were unschedulable.'],
+      ['scheduling/node-cordoned error'],
+    ],
+    [
+      'passes over a taint when the selected nodes are full',
+      [
+        'Node-Selectors:  pool=gpu',
+        '0/3 nodes are available: 1 Insufficient nvidia.com/gpu, 2 node(s) had untolerated taint {db: }.',
+      ],
+      ['gpu/all-in-use warning'],
+    ],
+  ];
+  for (const [title, lines, expected] of stories) it(title, () => assert.deepEqual(found(...lines), expected));
+});
