@@ -48,7 +48,8 @@ export function standingExit({ state, lastState, ready }: ContainerStatus): Exit
 /** Whether a container's program ran and failed, as opposed to a pod that the kubelet refused or stopped. */
 export function hasCrashed(pod: Pod): boolean {
   if (pod.status.phase === 'Failed' && pod.status.reason) return false;
-  return !isTerminating(pod) && allStatuses(pod).some(standingExit);
+  // A deletion ends containers badly too. But a Job that gives up deletes its pods in the middle of their crash loop.
+  return allStatuses(pod).some((status) => standingExit(status) && (!isTerminating(pod) || status.restartCount));
 }
 
 /** Whether it does its work, or has done it. */

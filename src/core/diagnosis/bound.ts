@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
+import { isGpuPod } from '../cluster/gpu';
 import { isTerminating, type Pod } from '../cluster/objects/pod';
-import { allStatuses, isReady, isWell, podState } from '../cluster/pod-state';
+import { allStatuses, hasCrashed, isReady, isWell, podState } from '../cluster/pod-state';
 import { needsAttention, type Finding, type Report } from '../report/report';
 import { STAGES, stuckAt, type Stage } from '../report/stages';
 import { refused } from './admitted';
@@ -8,6 +9,7 @@ import type { Check } from './check';
 import type { PodCase } from './inquiry';
 import { crashed } from './running/crashed';
 import { evicted } from './running/evicted';
+import { failedSilently } from './running/failed-silently';
 import { nodeDown } from './running/node-down';
 import { oomKilled } from './running/oom-killed';
 import { followRanks } from './running/ranks';
@@ -22,10 +24,10 @@ type Checks = [Stage | undefined, Check][];
 
 const FROM_OUTSIDE: Checks = [
   [undefined, nodeDown],
-  [undefined, stuckTerminating],
   ['admitted', refused],
   ['running', evicted],
 ];
+const WHILE_DELETED: Checks = [...FROM_OUTSIDE, [undefined, stuckTerminating]];
 const OF_THE_STACK: Checks = [...FROM_OUTSIDE, [undefined, stackPodFault]];
 
 /** The first check that finds something decides. */
@@ -35,11 +37,12 @@ const CHECKS: Checks = [
   ['running', oomKilled],
   ['running', crashed],
   ['running', runsWithoutGpu],
+  [undefined, failedSilently],
 ];
 
 function checksFor(subject: PodCase): Checks {
   const { pod } = subject;
-  if (isTerminating(pod)) return FROM_OUTSIDE;
+  if (isTerminating(pod)) return hasCrashed(pod) ? CHECKS : WHILE_DELETED;
   if (pod.status.phase === 'Succeeded') return [];
   return isStackPodWithoutGpu(subject) || (isReady(pod) && memberOf(pod)) ? OF_THE_STACK : CHECKS;
 }
@@ -60,6 +63,13 @@ async function judge(subject: PodCase): Promise<{ findings: Finding[]; stage: St
   return { findings: [], stage: stageOf(pod) };
 }
 
+function takesGpusUnasked(pod: Pod): boolean {
+  const picks = pod.spec.containers.some(({ env }) =>
+    env?.some(({ name, value = '' }) => name === 'NVIDIA_VISIBLE_DEVICES' && /^(all|\d|GPU-|MIG-)/.test(value)),
+  );
+  return picks && !isGpuPod(pod.spec) && !memberOf(pod);
+}
+
 function summaryOf(subject: PodCase): string {
   const { pod, events } = subject;
   const node = pod.spec.nodeName ?? '';
@@ -67,6 +77,12 @@ function summaryOf(subject: PodCase): string {
   if (isTerminating(pod)) return t('The pod is being deleted.');
   if (isStackPodWithoutGpu(subject))
     return t('Node {0} shows no sign of a GPU, so this pod has nothing to do there.', node);
+  if (isReady(pod) && takesGpusUnasked(pod)) {
+    return t(
+      'The pod runs on {0}, but picks GPUs with NVIDIA_VISIBLE_DEVICES and requests none, so other pods may be given the same ones.',
+      node,
+    );
+  }
   if (isReady(pod)) return t('The pod is running and ready on {0}.', node);
   if (pod.status.phase === 'Pending') {
     return events.at(-1)?.reason === 'Pulling'

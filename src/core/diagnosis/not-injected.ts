@@ -105,7 +105,11 @@ export async function explainBySpec(
     explanation: t(
       "The node's default runtime does not add the driver and the devices, so the GPU is reserved but out of reach.",
     ),
-    evidence: [...finding.evidence, ...evidence],
+    evidence: [
+      ...finding.evidence,
+      ...evidence,
+      ...(!needed && plugin ? [fieldEvidence(podRef(plugin.pod), 'spec.runtimeClassName', className)] : []),
+    ],
     fixes: [specFix(subject, title, (spec) => ({ ...spec, runtimeClassName: className }))],
   };
 }

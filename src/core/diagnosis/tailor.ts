@@ -12,6 +12,7 @@ import type { PodCase } from './inquiry';
 import { withNodeCause } from './node-stack';
 import { explainBySpec } from './not-injected';
 import { cudaOf } from './running/compare';
+import { nameHeldVolume, nameMissingConfig } from './started/specifics';
 
 type Tailor = (subject: PodCase, finding: Finding, container: string) => Finding;
 
@@ -43,6 +44,8 @@ const TAILORS: Partial<Record<Code, Tailor>> = {
     const title = t('The image {0} cannot be pulled.', image);
     return { ...finding, title, explanation: finding.explanation ?? finding.title };
   },
+  'workload/config-missing': nameMissingConfig,
+  'workload/mount-failed': nameHeldVolume,
   'runtime/cgroup-access-lost': (subject, finding) => ({ ...finding, fixes: [replacePod(subject), ...finding.fixes] }),
   'hardware/xid': (subject, finding) => {
     const cordons = finding.fixes.some(({ steps }) => steps.some(({ action }) => action === 'cordon'));

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import { isUnscheduled, type Pod } from '../cluster/objects/pod';
 import { controllerOf, jobOutcome, ownersOf, workloadKind, type Owner } from '../cluster/owners';
-import { isStuckTerminating, isTroubled, isWell } from '../cluster/pod-state';
+import { hasCrashed, isStuckTerminating, isTroubled, isWell } from '../cluster/pod-state';
 import type { Ref } from '../cluster/ref';
 import type { Source } from '../cluster/source';
 import { needsAttention, type Finding, type Report } from '../report/report';
@@ -12,6 +12,7 @@ import { explainMissingPods } from './created';
 import { finish } from './finish';
 import type { Inquiry, Probe } from './inquiry';
 import { diagnosePod } from './pod';
+import { failedJob } from './running/failed-job';
 import { likePods } from './sweep';
 
 /** The pods that a workload controls, directly or through other owners. */
@@ -60,7 +61,7 @@ async function podReports(inquiry: Inquiry, pods: readonly Pod[]): Promise<Repor
   const now = inquiry.source.observedAt();
   const order = (pod: Pod): number => (isUnscheduled(pod) ? 0 : pod.status.phase === 'Failed' ? 2 : 1);
   const troubled = pods
-    .filter((pod) => isTroubled(pod) || isStuckTerminating(pod, now))
+    .filter((pod) => isTroubled(pod) || hasCrashed(pod) || isStuckTerminating(pod, now))
     .sort((a, b) => order(a) - order(b));
   const groups = troubled.length > 0 ? likePods(troubled).slice(0, MOST_GROUPS) : [pods.filter(isWell).slice(0, 1)];
   const reports: Report[] = [];
@@ -96,7 +97,8 @@ export async function diagnoseWorkload(inquiry: Inquiry, subject: Ref): Promise<
   const reports = [...(creation ? [creation] : []), ...(await podReports(inquiry, pods))].sort(
     (a, b) => weightOf(a) - weightOf(b),
   );
-  const findings = distinctCauses(reports);
+  const causes = distinctCauses(reports);
+  const findings = causes.length > 0 ? causes : failedJob(owner);
   const unseen = [
     source.cluster.podCoverage(subject.namespace).unseen,
     listing?.unseen,

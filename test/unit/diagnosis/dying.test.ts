@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { causes, event, reportOn } from '../../support/diagnosis';
+import { node } from '../../support/objects';
 import { exited, gpuNode, gpuPod, logsOf, looping, running, waiting } from './bound-pods';
 
 const on = (status, { log, events = [], node = gpuNode('a'), ...more } = {}) =>
@@ -12,6 +13,7 @@ const hook = (text) =>
 const NO_HANDLER = ['FailedCreatePodSandBox', 'Failed to create pod sandbox: no runtime for "nvidia" is configured'];
 const NO_DRIVER = 'RuntimeError: Found no NVIDIA driver on your system.';
 const INSUFFICIENT = 'CUDA driver version is insufficient for CUDA runtime version';
+const DELETED = { deletionTimestamp: '2020-01-01T00:00:00Z' };
 const image = (name) => [{ name: 'main', image: name, resources: { limits: { 'nvidia.com/gpu': '1' } } }];
 
 describe('a pod that has its node', () => {
@@ -34,7 +36,10 @@ describe('a pod that has its node', () => {
     ['a node shutdown', { ...exited({ exitCode: 137 }), reason: 'Terminated', message: 'Pod was terminated in response to imminent node shutdown.' }, {}, 'workload/evicted', 'running'],
     ['no GPU while it runs', running(), { log: NO_DRIVER }, 'runtime/gpu-not-injected', 'running'],
     ['a lost GPU while it runs', running(), { log: 'Failed to initialize NVML: Unknown Error' }, 'runtime/cgroup-access-lost', 'running'],
-    ['a deletion long overdue', running(), { metadata: { deletionTimestamp: '2020-01-01T00:00:00Z' }, node: { ...gpuNode('a'), metadata: { name: 'a', creationTimestamp: '2020-01-02T00:00:00Z' } } }, 'workload/stuck-terminating', 'running'],
+    ['a crash loop that its Job is deleting', looping({ reason: 'OOMKilled' }), { metadata: DELETED }, 'workload/oom-killed', 'running'],
+    ['containers that the kubelet lost', exited({ exitCode: 255, reason: 'Unknown' }), {}, 'workload/evicted', 'running'],
+    ['a failure with no word of why', { phase: 'Failed' }, {}, 'workload/crash', 'running'],
+    ['a deletion long overdue', running(), { metadata: DELETED, node: { ...gpuNode('a'), metadata: { name: 'a', creationTimestamp: '2020-01-02T00:00:00Z' } } }, 'workload/stuck-terminating', 'running'],
   ];
   for (const [name, status, more, code, stage] of FAULTS) {
     it(`is ${code} for ${name}`, async () => {
@@ -49,6 +54,7 @@ describe('a pod that has its node', () => {
     ['is still starting', creating, {}],
     ['pulls its image after a sandbox error', creating, { events: [NO_HANDLER, ['Pulling', 'Pulling image "x"']] }],
     ['runs after old warnings and a restart', running({ restartCount: 1, lastState: { terminated: { exitCode: 137, reason: 'OOMKilled' } } }), { events: [NO_HANDLER] }],
+    ['is killed by its own deletion', exited({ exitCode: 137 }), { metadata: DELETED }],
     ['got over one batch that was too large', running(), { log: 'CUDA out of memory. Tried to allocate 2 GiB' }],
   ];
   for (const [name, status, more] of WELL) {
@@ -62,6 +68,41 @@ describe('a pod that has its node', () => {
     const node = gpuNode('a');
     node.status.conditions = [{ type: 'Ready', status: 'Unknown' }];
     assert.deepEqual(causes(await on(running(), { node })), ['scheduling/node-not-ready']);
+  });
+
+  describe('and a device plugin that fails', () => {
+    const plugin = (on, log) => {
+      const containers = [{ name: 'nvidia-device-plugin-ctr', image: 'k8s-device-plugin:v0.17.0' }];
+      const status = looping();
+      status.containerStatuses[0].name = containers[0].name;
+      const labels = { name: 'nvidia-device-plugin-ds' };
+      return {
+        object: gpuPod('plugin', status, { on, containers, labels, owner: 'DaemonSet/nvidia-device-plugin' }),
+        logs: [{ namespace: 'default', pod: 'plugin', container: containers[0].name, text: log }],
+      };
+    };
+
+    it("gets the driver's fault and the node's chain, as the plugin's pod does", async () => {
+      const { object, logs } = plugin('a', 'Failed to initialize NVML: Driver/library version mismatch');
+      const objects = [gpuNode('a', { gpus: 0 }), object, gpuPod('p', creating), event('Pod/p', ...NO_HANDLER)];
+      for (const subject of ['Pod/p', 'Pod/plugin']) {
+        const report = await reportOn(objects, { logs, subject });
+        assert.deepEqual([causes(report)[0], report.chain.node], ['driver/version-mismatch', 'a']);
+      }
+    });
+
+    it('is no fault where the plugin runs on a CPU node', async () => {
+      const { object, logs } = plugin('cpu', 'Failed to initialize NVML: could not load NVML library.');
+      assert.deepEqual(
+        causes(await reportOn([gpuNode('a'), node('cpu'), object], { logs, subject: 'Pod/plugin' })),
+        [],
+      );
+    });
+  });
+
+  it('is told when it takes GPUs without a request', async () => {
+    const containers = [{ name: 'main', env: [{ name: 'NVIDIA_VISIBLE_DEVICES', value: 'all' }] }];
+    assert.match((await on(running(), { containers })).summary, /requests none/);
   });
 
   const patched = async (...args) => (await on(...args)).findings[0].fixes[0].steps[0].patch.spec;

@@ -107,6 +107,19 @@ describe('a distributed job', () => {
     assert.match(findings[0].title, /^Rank 2 failed first/);
   });
 
+  it("orders ranks that restart by their logs' times", async () => {
+    const at = (minute) => `[E0301 10:0${minute}:00.000001 ProcessGroupNCCL.cpp:1] ${LAUNCH}`;
+    const { findings } = await fleet(
+      [
+        ['a', TIMEOUT],
+        ['b', at(5)],
+        ['c', at(1)],
+      ],
+      job,
+    );
+    assert.match(findings[0].title, /^Rank 2 failed first/);
+  });
+
   it('says that the order is unknown when all ranks time out', async () => {
     const { findings } = await fleet(
       [

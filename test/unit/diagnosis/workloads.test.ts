@@ -41,6 +41,13 @@ describe('a workload', () => {
     assert.deepEqual(causes(await reportOn(objects, { subject: 'StatefulSet/w' })), []);
   });
 
+  it('that is a failed Job with no pod left is not called well', async () => {
+    const status = { conditions: [{ type: 'Failed', status: 'True', reason: 'BackoffLimitExceeded' }] };
+    assert.deepEqual(causes(await reportOn([workload('Job', 'w', { status })], { subject: 'Job/w' })), [
+      'workload/crash',
+    ]);
+  });
+
   it('shows each distinct cause among its pods, and the pod that has it', async () => {
     const owner = 'StatefulSet/w';
     const pods = [

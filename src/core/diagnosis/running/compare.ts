@@ -2,7 +2,7 @@ import { t } from '@vscode/l10n';
 import { gpuModel, requestsGpu } from '../../cluster/gpu';
 import type { Node } from '../../cluster/objects/node';
 import type { Pod } from '../../cluster/objects/pod';
-import { allStatuses, hasCrashed, isWell } from '../../cluster/pod-state';
+import { allStatuses, hasCrashed, isReady, isWell } from '../../cluster/pod-state';
 import { own } from '../../cluster/shape';
 import type { Comparison } from '../../report/exhibits';
 import { someOf } from '../../report/words';
@@ -62,7 +62,7 @@ const RESTLESS = 3;
 
 /** A pod in a crash loop is ready between its crashes, so one with many restarts vouches for no node. */
 const isSteady = (pod: Pod): boolean =>
-  isWell(pod) && allStatuses(pod).every(({ restartCount = 0 }) => restartCount < RESTLESS);
+  (isWell(pod) || isReady(pod)) && allStatuses(pod).every(({ restartCount = 0 }) => restartCount < RESTLESS);
 
 export async function spreadOf(subject: PodCase): Promise<Spread> {
   const { inquiry, pod } = subject;

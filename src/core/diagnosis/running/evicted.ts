@@ -63,7 +63,9 @@ export const evicted: Check = async (subject) => {
   if (phase !== 'Failed' && !isTerminating(pod)) return [];
   const disruption = conditionOf(pod.status, 'DisruptionTarget');
   const event = events.findLast((it) => REASONS.has(it.reason));
-  const lost = allStatuses(pod).find(({ state }) => state?.terminated?.reason === 'ContainerStatusUnknown');
+  const lost = allStatuses(pod).find(({ state }) =>
+    /^(ContainerStatus)?Unknown$/.test(state?.terminated?.reason ?? ''),
+  );
   const evidence = [
     ...(REASONS.has(reason) ? [fieldEvidence(podRef(pod), 'status', `${reason}: ${message}`)] : []),
     ...(disruption?.status === 'True' ? [conditionEvidence(podRef(pod), disruption)] : []),
@@ -80,7 +82,11 @@ export const evicted: Check = async (subject) => {
       ),
       explanation: t('No event says why any more: events are kept for about an hour.'),
     } as const;
-    const unknown = fieldEvidence(podRef(pod), 'status.containerStatuses', `${lost.name}: ContainerStatusUnknown`);
+    const unknown = fieldEvidence(
+      podRef(pod),
+      'status.containerStatuses',
+      `${lost.name}: ${lost.state?.terminated?.reason ?? ''}`,
+    );
     const fixes = [harmless(REMOVED.cure(), advice(REMOVED.how()))];
     return [await withFate(subject, { ...finding, evidence: [unknown], fixes }, true)];
   }

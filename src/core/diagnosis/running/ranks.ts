@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import { allContainers, type Pod } from '../../cluster/objects/pod';
-import { allStatuses, isWell, standingExit } from '../../cluster/pod-state';
+import { allStatuses, isReady, standingExit } from '../../cluster/pod-state';
 import { own } from '../../cluster/shape';
 import type { Finding } from '../../report/report';
 import { debugNccl } from '../../signatures/remedies';
@@ -37,7 +37,7 @@ function rankOf({ subject: { pod }, failure }: Origin): string | undefined {
 /** Pods that stand out come first, then the others as they ended: in a large job only so many logs are read. */
 function readingOrder(pod: Pod): string {
   const exit = allStatuses(pod).map(standingExit).find(Boolean);
-  if (isWell(pod)) return '2';
+  if (isReady(pod)) return '2';
   return !exit || exit.reason === 'OOMKilled' || pod.status.reason ? '0' : `1${exit.finishedAt ?? ''}`;
 }
 
@@ -45,7 +45,7 @@ async function originIn(asker: PodCase, pod: Pod, judge: Check): Promise<Origin 
   const subject = await openCase(asker, pod);
   const [cause] = await judge(subject);
   const [failure] = await failuresOf(subject);
-  if (!cause || cause.severity === 'info') return undefined;
+  if (!cause || cause.severity === 'info' || cause.code === 'workload/stuck-terminating') return undefined;
   // A rank that ends with no error of its own was most likely stopped with the rest.
   const followed = cause.code === 'workload/crash' && (failure?.blame === 'peer' || (failure && !failure.line));
   return followed ? undefined : { subject, cause, failure };
@@ -64,6 +64,8 @@ function overlaps(peer: Pod, pod: Pod): boolean {
 function earliest(origins: readonly Origin[]): Origin | undefined {
   const clocks = [
     ({ failure }: Origin) => failure?.hit?.at ?? NaN,
+    // PyTorch stamps its lines with the month and the day, but no year.
+    ({ failure }: Origin) => Number(/^\d{4} \d\d:\d\d:\d\d/.exec(failure?.hit?.first ?? '')?.[0].replace(/\D/g, '')),
     ({ failure }: Origin) => (failure?.status.restartCount ? NaN : Date.parse(failure?.exit.finishedAt ?? '')),
   ];
   const clock = clocks.find((timeOf) => origins.every((it) => !Number.isNaN(timeOf(it))));
