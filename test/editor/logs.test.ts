@@ -23,6 +23,8 @@ describe('logs in the editor', () => {
     await run('analyzeLog');
     assert.equal((await reported()).findings[0].code, 'hardware/xid');
     assert.equal((await until('a diagnostic', () => marks(document)[0])).range.start.line, 1);
+    await vscode.commands.executeCommand('workbench.action.closeAllEditors');
+    await until('the diagnostic to go with its tab', () => marks(document).length === 0);
   });
 
   it("analyses only the selection, with the document's line numbers", async () => {

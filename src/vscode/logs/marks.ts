@@ -13,7 +13,7 @@ const MOST_MARKS = 500;
 
 function diagnosticOf({ index, start, end, meaning, role, code }: KnownLine): vscode.Diagnostic[] {
   const { Error, Warning, Information, Hint } = vscode.DiagnosticSeverity;
-  const severities: Partial<Record<LineRole, number>> = {
+  const severities: Partial<Record<LineRole, vscode.DiagnosticSeverity>> = {
     cause: Error,
     echo: Warning,
     passed: Information,
@@ -30,6 +30,11 @@ function firstMarkedLine(document: vscode.TextDocument): number {
   return Math.max(0, document.lineCount - MOST_LINES, document.positionAt(Math.max(0, length - MOST_CHARACTERS)).line);
 }
 
+function documentsIn(tabs: readonly vscode.Tab[]): vscode.TextDocument[] {
+  const uris = tabs.flatMap(({ input }) => (input instanceof vscode.TabInputText ? input.uri.toString() : []));
+  return vscode.workspace.textDocuments.filter(({ uri }) => uris.includes(uri.toString()));
+}
+
 /** Diagnostics and hovers for the known lines of GPU logs. */
 export class LogMarks implements vscode.Disposable {
   private readonly diagnostics = vscode.languages.createDiagnosticCollection(LANGUAGE);
@@ -44,6 +49,10 @@ export class LogMarks implements vscode.Disposable {
     vscode.workspace.onDidOpenTextDocument((document) => this.schedule(document)),
     vscode.workspace.onDidChangeTextDocument(({ document }) => this.schedule(document)),
     vscode.workspace.onDidCloseTextDocument((document) => this.forget(document)),
+    // A document outlives its tab by minutes, and its faults should leave the Problems view with the tab.
+    vscode.window.tabGroups.onDidChangeTabs(({ opened, closed }) => {
+      for (const document of documentsIn([...opened, ...closed])) this.schedule(document);
+    }),
   );
 
   constructor() {
@@ -71,6 +80,10 @@ export class LogMarks implements vscode.Disposable {
   }
 
   private mark(document: vscode.TextDocument): void {
+    if (!documentsIn(vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs)).includes(document)) {
+      this.forget(document);
+      return;
+    }
     const first = firstMarkedLine(document);
     const lines = Array.from({ length: document.lineCount - first }, (_, index) => document.lineAt(first + index).text);
     const known = knownLines(lines, first, MOST_MARKS);

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { LogExcerpt } from '../../exhibits';
 import type { Report } from '../../report';
-import { section, toned, type Block } from '../document';
+import { indented, section, toned, type Block } from '../document';
 import { roleLabel, ROLE_TONES, withGaps } from '../view/log-passages';
 import { visibleLine } from '../view/visible';
 
@@ -19,11 +19,8 @@ function excerptBlocks(excerpt: LogExcerpt): Block[] {
     quoted.push(`${role ? '>' : ' '} ${String(number).padStart(width)} | ${visibleLine(text)}`);
     if (!role || !meaning) continue;
     endQuote();
-    blocks.push({
-      type: 'line',
-      spans: [toned(ROLE_TONES[role], `↳ ${roleLabel(role)}:`), ' ', meaning],
-      hanging: true,
-    });
+    const spans = [toned(ROLE_TONES[role], `↳ ${roleLabel(role)}:`), ' ', meaning];
+    blocks.push(indented([{ type: 'line', spans, hanging: true }]));
   }
   endQuote();
   return blocks;
