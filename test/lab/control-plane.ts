@@ -113,25 +113,27 @@ export async function startControlPlane(dir: string, servers, options: LabOption
     waitUntil('the API server', async () => (await answers('/readyz')) && answers('/api/v1/namespaces/default'));
   await untilReady();
 
-  // A scheduler that misses a burst of deletions exits when a pod's name turns up on another node. A cluster restarts it.
-  async function startScheduler(args, restarts = 3) {
-    const server = start('kube-scheduler', args);
-    if (!(await server.crashed) || restarts === 0) return;
-    servers.delete(server);
-    await Promise.all([server.stop(), startScheduler(args, restarts - 1)]);
+  const common = ['--leader-elect=false', '--secure-port=0'];
+  const config = {
+    apiVersion: 'kubescheduler.config.k8s.io/v1',
+    kind: 'KubeSchedulerConfiguration',
+    podMaxBackoffSeconds: 1,
+    ...schedulerConfig,
+    clientConnection: { kubeconfig, qps: 1000, burst: 2000 },
+  };
+  const schedulerArgs = [...common, `--config=${write('scheduler.json', JSON.stringify(config))}`];
+  let schedulerServer;
+
+  /** Starts the scheduler anew, so that its caches hold exactly what the API server does. */
+  async function restartScheduler(retries = 3) {
+    servers.delete(schedulerServer);
+    await schedulerServer?.stop();
+    schedulerServer = start('kube-scheduler', schedulerArgs);
+    // One that misses a burst of deletions exits when a pod's name turns up on another node. A cluster restarts it.
+    schedulerServer.crashed.then((crashed) => crashed && retries > 0 && restartScheduler(retries - 1));
   }
 
-  const common = ['--leader-elect=false', '--secure-port=0'];
-  if (scheduler) {
-    const config = {
-      apiVersion: 'kubescheduler.config.k8s.io/v1',
-      kind: 'KubeSchedulerConfiguration',
-      podMaxBackoffSeconds: 1,
-      ...schedulerConfig,
-      clientConnection: { kubeconfig, qps: 1000, burst: 2000 },
-    };
-    startScheduler([...common, `--config=${write('scheduler.json', JSON.stringify(config))}`]);
-  }
+  if (scheduler) await restartScheduler();
   if (controllers) {
     const limits = ['--kube-api-qps=1000', '--kube-api-burst=2000'];
     start('kube-controller-manager', [
@@ -154,5 +156,5 @@ export async function startControlPlane(dir: string, servers, options: LabOption
     }
   }
 
-  return { client, kubeconfig, users: logins, etcd, tls, restartApiServer };
+  return { client, kubeconfig, users: logins, etcd, tls, restartApiServer, restartScheduler };
 }

@@ -75,6 +75,8 @@ export async function startOracle() {
         await lab.create(pod);
         if (terminating) await lab.request('DELETE', podPath(pod), { gracePeriodSeconds: 3600 });
       }
+      // Its watches can fall behind after the burst of deletions, and it would judge by the last cluster's volumes.
+      await lab.restartScheduler();
       await submit(nominees.map(({ pod }) => pod));
       for (const { pod, node } of nominees) {
         await lab.request('PATCH', `${podPath(pod)}/status`, { status: { nominatedNodeName: node } });
