@@ -25,6 +25,8 @@ export interface ManifestDocument {
   locate(path: Path): Location;
   /** Whether a template or a placeholder may supply or change the value at this path, or a key directly in it. */
   isUnknown(path: Path): boolean;
+  /** Whether `isUnknown` holds at this path or anywhere below it. */
+  hasUnknown(path: Path): boolean;
   /** The comments within it and just above it, without the `#`. */
   comments: { text: string; span: Span }[];
 }

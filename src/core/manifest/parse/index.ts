@@ -1,0 +1,62 @@
+import type { Manifest, ManifestDocument, Span } from '../document';
+import { checkAliased, checkSize } from './limits';
+import { parsePart, type Part } from './part';
+import { positionsIn } from './sorted';
+import { documentOf, shift } from './view';
+
+/** Before `---`, after `...` and after a `%YAML` line. */
+const BOUNDARY = /^(?=---(?:\s|$))|^\.\.\.[ \t]*\r?$|^%YAML .*/gm;
+/** kubectl also reads JSON objects that follow one another. */
+const JSON_BOUNDARY = /\}\s*\n(?=\{\s*")/g;
+
+const partsOf = new WeakMap<Manifest, Map<string, Part>>();
+
+/** Like kubectl, this cuts the text up before it reads it, so a mistake in one document cannot spoil the next. */
+function split(text: string): Span[] {
+  const spans: Span[] = [];
+  let start = text.startsWith('\uFEFF') ? 1 : 0;
+  const json = /^\s*\{\s*"/.test(text) && !/^---/m.test(text);
+  for (const { index, 0: boundary } of text.matchAll(json ? JSON_BOUNDARY : BOUNDARY)) {
+    spans.push({ start, end: json ? index + boundary.length : index });
+    start = index + boundary.length;
+  }
+  return [...spans, { start, end: text.length }];
+}
+
+/**
+ * Reads YAML or JSON as kubectl does, and a template as far as it can be known. With the `previous` reading of the
+ * same file, only the documents that changed are parsed. Throws a `UserError` for a text beyond the limits.
+ */
+export function parseManifest(text: string, previous?: Manifest): Manifest {
+  checkSize(text);
+  const known = previous && partsOf.get(previous);
+  const parts = new Map<string, Part>();
+  const documents: ManifestDocument[] = [];
+  const errors: Manifest['errors'] = [];
+  let comments: ManifestDocument['comments'] = [];
+  let aliased = 0;
+  for (const { start, end } of split(text)) {
+    const source = text.slice(start, end);
+    const part = parts.get(source) ?? known?.get(source) ?? parsePart(source);
+    parts.set(source, part);
+    checkAliased((aliased += part.aliased));
+    for (const comment of part.comments) comments.push({ text: comment.text, span: shift(comment.span, start) });
+    if (part.root) documents.push(documentOf(part.root, start, comments));
+    if (part.problem) errors.push({ message: part.problem.message, span: shift(part.problem.span, start) });
+    // Comments with no document of their own belong to the next.
+    if (part.root || part.problem) comments = [];
+  }
+  const positionOf = positionsIn(text);
+  const fromOne = (offset: number): { line: number; column: number } => {
+    const { line, column } = positionOf(offset);
+    return { line: line + 1, column: column + 1 };
+  };
+  const manifest: Manifest = {
+    text,
+    documents,
+    errors,
+    rangeOf: ({ start, end }) => ({ start: fromOne(start), end: fromOne(end) }),
+  };
+  partsOf.set(manifest, parts);
+  return manifest;
+}

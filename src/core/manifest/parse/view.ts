@@ -1,0 +1,43 @@
+import type { ManifestDocument, Path, Span } from '../document';
+import type { Entry, Tree } from './tree';
+
+export const shift = ({ start, end }: Span, by: number): Span => ({ start: start + by, end: end + by });
+
+/** The entry at a path, or at as much of it as exists. */
+function follow(root: Tree, path: Path): { entry: Entry; exact: boolean; contested: boolean } {
+  let entry: Entry = { node: root, start: root.start, conditional: false };
+  let contested = false;
+  for (const step of path) {
+    const child = entry.node.children?.get(step);
+    if (!child) return { entry, exact: false, contested };
+    entry = child;
+    contested ||= child.contested === true;
+  }
+  return { entry, exact: true, contested };
+}
+
+function someChild({ children }: Tree, test: (entry: Entry) => boolean): boolean {
+  for (const entry of children?.values() ?? []) if (test(entry)) return true;
+  return false;
+}
+
+const varies = ({ conditional, contested }: Entry): boolean => conditional || contested === true;
+const variesWithin = (entry: Entry): boolean => varies(entry) || entry.node.open || someChild(entry.node, variesWithin);
+
+/** The document of a tree whose text starts at `offset`. */
+export function documentOf(root: Tree, offset: number, comments: ManifestDocument['comments']): ManifestDocument {
+  const unknown = (path: Path, within: (entry: Entry) => boolean): boolean => {
+    const { entry, exact, contested } = follow(root, path);
+    return contested || entry.node.open || (exact && (entry.conditional || someChild(entry.node, within)));
+  };
+  return {
+    value: root.value,
+    comments,
+    locate(path) {
+      const { entry, exact } = follow(root, path);
+      return { ...(entry.key && { key: shift(entry.key, offset) }), value: shift(entry.node, offset), exact };
+    },
+    isUnknown: (path) => unknown(path, varies),
+    hasUnknown: (path) => unknown(path, variesWithin),
+  };
+}

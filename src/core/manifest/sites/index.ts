@@ -1,0 +1,86 @@
+import { labels } from '../../cluster/objects/meta';
+import type { Ref } from '../../cluster/ref';
+import { isRecord, own, scalar, text } from '../../cluster/shape';
+import type { RawObject } from '../../cluster/source';
+import type { ManifestDocument } from '../document';
+import type { PodSite } from '../site';
+import { byShape } from './by-shape';
+import { Cursor } from './cursor';
+import type { Draft, Layout } from './draft';
+import { effectiveSpec } from './effective-spec';
+import { LAYOUTS } from './kinds';
+
+const PATCH_FILE = /(^|[^a-z])patch(es)?(?![a-z])[^/\\]*$|(^|[/\\])patches[/\\][^/\\]+$/i;
+const PATCH_DIRECTIVE = /^\$(patch$|retainKeys$|setElementOrder\/|deleteFromPrimitiveList\/)/;
+
+function hasDirective(value: unknown): boolean {
+  if (Array.isArray(value)) return value.some(hasDirective);
+  return isRecord(value) && Object.keys(value).some((key) => PATCH_DIRECTIVE.test(key) || hasDirective(value[key]));
+}
+
+/** Where the API version is templated, the kind alone decides, and a built-in kind comes first. */
+function layoutOf({ kind, apiVersion }: Ref): Layout | undefined {
+  if (apiVersion === undefined) return Object.values(LAYOUTS).flatMap((kinds) => own(kinds, kind) ?? [])[0];
+  return own(own(LAYOUTS, apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')))), kind);
+}
+
+function refOf(object: Cursor, kind: string): Ref {
+  const name = scalar(object.at('metadata.name').value) ?? object.at('metadata.generateName').text ?? '';
+  const namespace = scalar(object.at('metadata.namespace').known());
+  const apiVersion = text(object.at('apiVersion').known());
+  return { kind, name, ...(namespace && { namespace }), ...(apiVersion && { apiVersion }) };
+}
+
+function siteOf(draft: Draft, object: Cursor, ref: Ref, patch: boolean): PodSite {
+  const { at, role, replicas = NaN } = draft;
+  return {
+    document: at.document,
+    ref,
+    objectPath: object.path,
+    ...(role !== undefined && { role }),
+    path: at.path,
+    plain: draft.plain,
+    containers: draft.containers.map(({ at: { path }, name, init, resources }) => ({
+      name,
+      path,
+      ...(resources && { resources: resources.path }),
+      init,
+    })),
+    fieldPath: (field) => draft.field(field)?.path,
+    spec: effectiveSpec(draft),
+    labels: labels(draft.labels?.known()) ?? {},
+    ...(Number.isInteger(replicas) && replicas >= 0 && { replicas }),
+    partial: patch || draft.partial === true,
+  };
+}
+
+/** `list` is the List that holds the object: the items of a typed one, such as a PodList, may leave their kind out. */
+function sitesIn(object: Cursor, patchFile: boolean, list?: Ref): PodSite[] {
+  const kind = object.at('kind').text ?? list?.kind.replace(/List$/, '');
+  if (!kind || !(list || object.at('apiVersion').mayExist)) return [];
+  const ref = {
+    ...(list?.apiVersion && !object.at('kind').text && { apiVersion: list.apiVersion }),
+    ...refOf(object, kind),
+  };
+  const items = object.at('items').items();
+  if (kind.endsWith('List') && items.length > 0) return items.flatMap((item) => sitesIn(item, patchFile, ref));
+  const drafts = layoutOf(ref)?.(object.at('spec'), object) ?? byShape(object, kind);
+  const patch = drafts.length > 0 && (patchFile || hasDirective(object.value));
+  return drafts.map((draft) => siteOf(draft, object, ref, patch));
+}
+
+/** Every pod template in a document, GPU or not. What is no Kubernetes object has none. */
+export function podSites(document: ManifestDocument, { fileName = '' }: { fileName?: string } = {}): PodSite[] {
+  return sitesIn(new Cursor(document), PATCH_FILE.test(fileName));
+}
+
+/** The same for an object read from a cluster. It has no text, so the sites' locations are empty. */
+export function podSitesOfObject(object: RawObject): PodSite[] {
+  return podSites({
+    value: object,
+    locate: () => ({ value: { start: 0, end: 0 }, exact: false }),
+    isUnknown: () => false,
+    hasUnknown: () => false,
+    comments: [],
+  });
+}
