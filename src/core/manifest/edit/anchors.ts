@@ -1,0 +1,46 @@
+import { isAlias } from 'yaml';
+import type { TextEdit } from '../document';
+import { templateInTheWay } from './refusal';
+import type { Splicer } from './splice';
+import { childAt, type Entry, type Tree } from './tree';
+import { memberOf } from './values';
+
+/** The entry that an alias stands for. */
+export function targetOf(tree: Tree, { node }: Entry): Entry | undefined {
+  const target = isAlias(node) ? node.resolve(tree.document) : undefined;
+  return target && tree.entries.find((entry) => entry.node === target);
+}
+
+/** A value with a template in it was never read, so it cannot be written out again. */
+export function assertCopyable(tree: Tree, entry: Entry): void {
+  if (tree.isTemplated(entry) || (entry.children.length > 0 && tree.isOpenEnded(entry))) throw templateInTheWay();
+  const target = targetOf(tree, entry);
+  for (const inner of target ? [target] : entry.children) assertCopyable(tree, inner);
+}
+
+/** What an entry reads as. The document's value does not hold that of a merge key or of an overridden key. */
+function valueOf(tree: Tree, entry: Entry, root: unknown): unknown {
+  const { parent } = entry;
+  if (!parent) return root;
+  const key = entry.key?.name ?? parent.children.indexOf(entry);
+  const value = childAt(parent, key) === entry ? memberOf(valueOf(tree, parent, root), key) : undefined;
+  return value ?? entry.node.toJS(tree.document);
+}
+
+/**
+ * Frees an entry for editing where others use it through an anchor: the anchor goes to the first of them, with a
+ * copy of the value. Nothing reads differently afterwards. Gives nothing where the entry is not shared.
+ */
+export function handOverAnchor(splicer: Splicer, entry: Entry, root: unknown): TextEdit[] | undefined {
+  const { tree } = splicer;
+  const { anchor, range } = entry.node;
+  const heir = anchor && tree.entries.find((other) => targetOf(tree, other) === entry);
+  if (!heir) return undefined;
+  assertCopyable(tree, entry);
+  const mark = `&${anchor}`;
+  const start = tree.masked.indexOf(mark, entry.indicator);
+  const end = start + mark.length;
+  const closesUp = !entry.key && tree.text.slice(end, range[0]).trim() === '';
+  const span = closesUp ? { start, end: range[0] } : { start: start - (tree.text[start - 1] === ' ' ? 1 : 0), end };
+  return [{ ...span, text: '' }, ...splicer.replace(heir, valueOf(tree, entry, root), mark)];
+}

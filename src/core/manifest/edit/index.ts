@@ -1,0 +1,107 @@
+import type { Change, Manifest, ManifestDocument, Span, TextEdit } from '../document';
+import { parseManifest } from '../parse';
+import { assertCopyable } from './anchors';
+import { originalsOf } from './originals';
+import { Refusal, templateInTheWay, unsafeLayout } from './refusal';
+import { Splicer } from './splice';
+import { Stepper } from './step';
+import { styleOf, type Style } from './style';
+import { applyEdits, composeEdits } from './text-edits';
+import { childAt, Tree, type Entry } from './tree';
+import { changed, equal, valueAt } from './values';
+import { Writer, type Original } from './writer';
+
+export { applyEdits };
+
+/** Far more than a change needs. It ends one that the text does not follow. */
+const MOST_STEPS = 100;
+
+/** The text of one document as it is being edited. */
+class Draft {
+  edits: TextEdit[] = [];
+  tree: Tree;
+  value: unknown;
+  private readonly style: Style;
+
+  constructor(
+    private readonly source: string,
+    lineBreak: string,
+  ) {
+    this.tree = new Tree(source);
+    this.value = this.read();
+    this.style = styleOf(this.tree, lineBreak);
+  }
+
+  make(change: Change): void {
+    const want = changed(this.value, change);
+    const earlier = this.tree;
+    const writer = new Writer(this.style, change.op === 'move' ? this.textToMove(change) : []);
+    for (let steps = 0; !equal(this.value, want); steps++) {
+      if (steps === MOST_STEPS) throw unsafeLayout();
+      const stepper = new Stepper(new Splicer(this.tree, writer, earlier), this.value);
+      const respell =
+        change.op === 'rename' && valueAt(this.value, [...change.path.slice(0, -1), change.key]) === undefined;
+      const renamed = respell ? stepper.rename(change.path, change.key) : undefined;
+      this.apply(renamed ?? stepper.towards(this.tree.root, this.value, want));
+    }
+  }
+
+  private textToMove({ path, to }: Change & { op: 'move' }): Original[] {
+    const entry = path.reduce<Entry | undefined>((parent, key) => parent && childAt(parent, key), this.tree.root);
+    if (!entry) return [];
+    assertCopyable(this.tree, entry);
+    const name = to.at(-1);
+    const renamed =
+      typeof name === 'string' && name !== path.at(-1)
+        ? { name, text: new Writer(this.style, []).scalar(name) }
+        : undefined;
+    return originalsOf(this.tree, entry, valueAt(this.value, path), renamed);
+  }
+
+  private apply(edits: TextEdit[]): void {
+    if (edits.some((edit) => this.tree.isTemplated(edit))) throw templateInTheWay();
+    this.edits = composeEdits(this.source, this.edits, edits);
+    this.tree = new Tree(applyEdits(this.source, this.edits));
+    this.value = this.read();
+  }
+
+  private read(): unknown {
+    const { documents, errors } = parseManifest(this.tree.text);
+    if (errors.length > 0 || documents.length !== 1) throw unsafeLayout();
+    return documents[0]?.value;
+  }
+}
+
+/** The stretch between a document's markers, so that an edit costs the same in a file of any length. */
+function extentOf(text: string, document: ManifestDocument): Span {
+  const root = document.locate([]).value;
+  if (text[root.start] === '{' && text[root.start + 1] !== '{') return root;
+  let start = text.startsWith('\ufeff') ? 1 : 0;
+  for (const { index } of text.matchAll(/(?<=^\ufeff?)(?:---|\.\.\.)(?=\s|$)/gm)) {
+    if (index > root.start) return { start, end: index };
+    start = text[index] === '.' ? index + '...'.length : index;
+  }
+  return { start, end: text.length };
+}
+
+/**
+ * The edits of `manifest.text` that make the changes one after the other, in the document's own style, and leave
+ * all else as it reads now. They are sorted and do not overlap.
+ */
+export function editsFor(
+  { text }: Manifest,
+  document: ManifestDocument,
+  changes: readonly Change[],
+): { edits: TextEdit[] } | { refused: string } {
+  const { start, end } = extentOf(text, document);
+  const source = text.slice(start, end);
+  try {
+    const draft = new Draft(source, /\r?\n/.exec(source)?.[0] ?? '\n');
+    if (!equal(draft.value, document.value)) throw unsafeLayout();
+    for (const change of changes) draft.make(change);
+    return { edits: draft.edits.map((edit) => ({ ...edit, start: edit.start + start, end: edit.end + start })) };
+  } catch (error) {
+    if (error instanceof Refusal) return { refused: error.message };
+    throw error;
+  }
+}

@@ -1,0 +1,12 @@
+import { t } from '@vscode/l10n';
+
+/** Why an edit cannot be made, as a sentence for the user. */
+export class Refusal extends Error {}
+
+export function templateInTheWay(): Refusal {
+  return new Refusal(t('A template stands where this edit would go. Make the change by hand.'));
+}
+
+export function unsafeLayout(): Refusal {
+  return new Refusal(t('The YAML is laid out so that this edit could change something else. Make the change by hand.'));
+}
