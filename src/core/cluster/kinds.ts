@@ -1,4 +1,5 @@
 import { event } from './objects/event';
+import { limitRange } from './objects/limit-range';
 import { namespace } from './objects/meta';
 import { node, runtimeClass } from './objects/node';
 import { pod } from './objects/pod';
@@ -46,6 +47,7 @@ export const KINDS = {
   Event: define('Event', 'events/v1', 'namespaced', event),
   Namespace: define('Namespace', 'namespaces/v1', 'cluster', namespace),
   RuntimeClass: define('RuntimeClass', 'runtimeclasses.node.k8s.io/v1', 'cluster', runtimeClass),
+  LimitRange: define('LimitRange', 'limitranges/v1', 'namespaced', limitRange),
   Deployment: define('Deployment', 'deployments.apps/v1', 'namespaced', workload),
   ReplicaSet: define('ReplicaSet', 'replicasets.apps/v1', 'namespaced', workload),
   StatefulSet: define('StatefulSet', 'statefulsets.apps/v1', 'namespaced', workload),

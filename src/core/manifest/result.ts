@@ -1,6 +1,14 @@
+import type { Unseen } from '../cluster/coverage';
+import type { RuntimeClass } from '../cluster/objects/node';
 import type { Finding } from '../report/report';
 import type { Change, Manifest, Span } from './document';
 import type { PodSite } from './site';
+
+/** A site with what the rest of its file says about it. */
+export interface GpuSite extends PodSite {
+  /** The RuntimeClasses that are applied together with it. */
+  localClasses?: readonly RuntimeClass[];
+}
 
 /** An edit that mends a finding. */
 export interface QuickFix {
@@ -14,7 +22,7 @@ export interface QuickFix {
 export interface ManifestFinding extends Finding {
   span: Span;
   /** Absent for a syntax error. */
-  site?: PodSite;
+  site?: GpuSite;
   /** Best first. */
   quickFixes: QuickFix[];
 }
@@ -22,6 +30,8 @@ export interface ManifestFinding extends Finding {
 export interface LintResult {
   manifest: Manifest;
   /** Only those of GPU pods. */
-  sites: PodSite[];
+  sites: GpuSite[];
   findings: ManifestFinding[];
+  /** What the rules would have read of the cluster, and could not. */
+  unseen: Unseen[];
 }

@@ -1,0 +1,11 @@
+import { list, object, or, text, type Shaped } from '../shape';
+import { metadata, quantities } from './meta';
+
+const limit = object(
+  { max: quantities, min: quantities, default: quantities, defaultRequest: quantities },
+  { type: text },
+);
+
+export const limitRange = object({}, { metadata, spec: or(object({ limits: list(limit) }), {}) });
+
+export type LimitRange = Shaped<typeof limitRange>;

@@ -1,0 +1,85 @@
+import type { RuntimeClass } from '../cluster/objects/node';
+import { allContainers, namespaceOf, type Pod, type PodSpec, type Toleration } from '../cluster/objects/pod';
+import { containerRequests } from '../cluster/requests';
+import { tolerates } from '../cluster/tolerations';
+import { mapContainers } from '../diagnosis/fixes/resize';
+import type { ClusterFacts } from './facts';
+import type { GpuSite } from './result';
+
+/** The class of that name, from the site's own file or from the cluster. */
+export function runtimeClassOf(site: GpuSite, facts?: ClusterFacts): RuntimeClass | undefined {
+  return knownClasses(site, facts).find(({ metadata }) => metadata.name === site.spec.runtimeClassName);
+}
+
+export function knownClasses(site: GpuSite, facts?: ClusterFacts): RuntimeClass[] {
+  return [...(site.localClasses ?? []), ...(facts?.runtimeClasses.items ?? [])];
+}
+
+export function isDaemonSet({ ref }: GpuSite): boolean {
+  return ref.kind === 'DaemonSet';
+}
+
+function withLimitDefaults(spec: PodSpec, namespace: string, facts?: ClusterFacts): PodSpec {
+  const items = (facts?.limitRanges.items ?? [])
+    .filter((range) => namespaceOf(range) === namespace)
+    .flatMap((range) => range.spec.limits ?? [])
+    .filter(({ type }) => type === 'Container');
+  return items.reduce((current, item) => {
+    const limits = { ...item.max, ...item.default };
+    const requests = { ...item.min, ...limits, ...item.defaultRequest };
+    return mapContainers(current, ({ resources, ...container }) => ({
+      ...container,
+      resources: {
+        ...resources,
+        limits: { ...limits, ...resources?.limits },
+        // A container's own limit has become its request before the defaults are applied.
+        requests: { ...requests, ...resources?.limits, ...resources?.requests },
+      },
+    }));
+  }, spec);
+}
+
+function nodeStateTolerations(site: GpuSite): Toleration[] {
+  const tolerate = (effect: string, states: string[]): Required<Pick<Toleration, 'key' | 'operator' | 'effect'>>[] =>
+    states.map((state) => ({ key: `node.kubernetes.io/${state}`, operator: 'Exists', effect }));
+  const outages = tolerate('NoExecute', ['not-ready', 'unreachable']);
+  if (!isDaemonSet(site)) {
+    return outages
+      .filter((it) => !tolerates(site.spec.tolerations, it))
+      .map((it) => ({ ...it, tolerationSeconds: 300 }));
+  }
+  const network = site.spec.hostNetwork ? ['network-unavailable'] : [];
+  return [
+    ...outages,
+    ...tolerate('NoSchedule', ['disk-pressure', 'memory-pressure', 'pid-pressure', 'unschedulable', ...network]),
+  ];
+}
+
+function resourceTolerations(spec: PodSpec): Toleration[] {
+  const names = new Set(allContainers(spec).flatMap((container) => [...containerRequests(container).keys()]));
+  return [...names]
+    .filter((name) => name.includes('/') && !name.includes('kubernetes.io/'))
+    .map((key) => ({ key, operator: 'Exists', effect: 'NoSchedule' }));
+}
+
+/** The pod that the scheduler would be given, once the controller and admission have added to the template. */
+export function admittedPod(site: GpuSite, facts?: ClusterFacts): Pod {
+  const namespace = site.ref.namespace ?? facts?.source.defaultNamespace ?? 'default';
+  const spec = withLimitDefaults(site.spec, namespace, facts);
+  const { scheduling, overhead } = runtimeClassOf(site, facts) ?? {};
+  return {
+    metadata: { name: site.ref.name, namespace, labels: site.labels },
+    spec: {
+      ...spec,
+      ...(scheduling?.nodeSelector && { nodeSelector: { ...scheduling.nodeSelector, ...spec.nodeSelector } }),
+      ...(overhead?.podFixed && { overhead: overhead.podFixed }),
+      tolerations: [
+        ...(spec.tolerations ?? []),
+        ...nodeStateTolerations(site),
+        ...(facts?.addsToleration === 'yes' ? resourceTolerations(spec) : []),
+        ...(scheduling?.tolerations ?? []),
+      ],
+    },
+    status: { phase: 'Pending' },
+  };
+}

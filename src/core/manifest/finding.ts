@@ -1,0 +1,78 @@
+import { t } from '@vscode/l10n';
+import { fieldEvidence } from '../diagnosis/evidence';
+import type { Fix } from '../report/fix';
+import { advice, harmless } from '../report/steps';
+import type { Change, Manifest } from './document';
+import type { GpuSite, ManifestFinding, QuickFix } from './result';
+import { formatPath } from './rules/support/raw';
+import type { Draft } from './rules/support/rule';
+
+const LONGEST_QUOTE = 200;
+
+function inWords(change: Change): string {
+  const path = formatPath(change.path);
+  switch (change.op) {
+    case 'set':
+      return t('Set {0} to {1}.', path, JSON.stringify(change.value));
+    case 'append':
+      return t('Add {0} to {1}.', JSON.stringify(change.value), path);
+    case 'remove':
+      return t('Remove {0}.', path);
+    case 'rename':
+      return t('Rename {0} to {1}.', path, change.key);
+    case 'move':
+      return t('Move {0} to {1}.', path, formatPath(change.to));
+  }
+}
+
+function fixOf({ title, changes, safe }: QuickFix): Fix {
+  return { title, steps: changes.map((change) => advice(inWords(change))), risk: { level: safe ? 'none' : 'low' } };
+}
+
+/** The text from an offset to the end of its line. */
+function restOfLine(text: string, start: number): string {
+  return /^.*/.exec(text.slice(start, start + LONGEST_QUOTE))?.[0].trim() ?? '';
+}
+
+export function findingOf(manifest: Manifest, site: GpuSite, draft: Draft): ManifestFinding {
+  const { code, severity, confidence = 'certain', title, explanation, path, evidence = [], quickFixes } = draft;
+  const { key, value } = site.document.locate(path);
+  const span = key ?? {
+    start: value.start,
+    end: Math.min(value.end, value.start + restOfLine(manifest.text, value.start).length),
+  };
+  const next = draft.advice ?? title;
+  return {
+    code,
+    severity,
+    confidence,
+    title,
+    ...(explanation && { explanation }),
+    evidence: [
+      fieldEvidence(site.ref, formatPath(path.slice(site.objectPath.length)), restOfLine(manifest.text, span.start)),
+      ...evidence,
+    ],
+    fixes: quickFixes.length > 0 ? quickFixes.map(fixOf) : [harmless(t('Edit the manifest'), advice(next))],
+    range: manifest.rangeOf(span),
+    span,
+    site,
+    quickFixes,
+  };
+}
+
+export function syntaxFinding(manifest: Manifest, { message, span }: Manifest['errors'][number]): ManifestFinding {
+  const range = manifest.rangeOf(span);
+  const line = restOfLine(manifest.text, span.start - range.start.column + 1);
+  const how = t('Check the indentation and the quotes here. Each nested key needs a line of its own.');
+  return {
+    code: 'manifest/yaml-syntax',
+    severity: 'error',
+    confidence: 'certain',
+    title: t('This is not valid YAML: {0}', message),
+    evidence: [{ source: t('Line {0}', range.start.line), text: line || message }],
+    fixes: [harmless(t('Correct the YAML'), advice(how))],
+    range,
+    span,
+    quickFixes: [],
+  };
+}

@@ -1,0 +1,49 @@
+import { t } from '@vscode/l10n';
+import { gpuRequests, vendorOf } from '../../cluster/gpu';
+import { roleOf } from '../../diagnosis/supply/stack';
+import { knownClasses } from '../admit';
+import type { ClusterFacts } from '../facts';
+import type { GpuSite, QuickFix } from '../result';
+import { anchorOf, isSettled, suggestion, type Rule, type Subject } from './support/rule';
+
+/** Names the class that the cluster's GPU pods use, or the conventional one. None where no such class exists. */
+export function runtimeClassFixes(site: GpuSite, facts?: ClusterFacts): QuickFix[] {
+  const path = site.fieldPath('runtimeClassName');
+  const defined = knownClasses(site, facts).find(({ handler }) => handler === 'nvidia')?.metadata.name;
+  const value = facts?.classNeed.className ?? defined ?? (facts?.runtimeClasses.seen === 'all' ? undefined : 'nvidia');
+  if (!path || !value || value === site.spec.runtimeClassName) return [];
+  return [suggestion(t('Set runtimeClassName to {0}', value), { op: 'set', path, value })];
+}
+
+function needsNvidiaRuntime({ site: { spec, labels }, use, facts }: Subject): boolean {
+  if (use === 'stack') {
+    const { part = 'plugin', vendor = 'nvidia' } = roleOf({ metadata: { labels }, spec }) ?? {};
+    return facts?.classNeed.need === 'needed' && part === 'plugin' && vendor === 'nvidia';
+  }
+  // A claimed device is injected through CDI, under any runtime.
+  return use === 'unrequested' || [...gpuRequests(spec).keys()].some((resource) => vendorOf(resource) === 'nvidia');
+}
+
+export const missingRuntimeClass: Rule = (subject) => {
+  const { site, facts } = subject;
+  const { need = 'unknown', className = '', evidence = [] } = facts?.classNeed ?? {};
+  if (site.spec.runtimeClassName || need === 'not-needed' || !needsNvidiaRuntime(subject)) return [];
+  const quickFixes = runtimeClassFixes(site, facts);
+  if (!isSettled(subject, 'runtimeClassName') || (need === 'unknown' && quickFixes.length === 0)) return [];
+  const needed = need === 'needed';
+  return [
+    {
+      code: 'manifest/missing-runtime-class',
+      severity: needed ? 'warning' : 'info',
+      confidence: needed ? 'likely' : 'possible',
+      title: needed
+        ? t('GPU pods in this cluster need the runtime class {0}, and this pod names none.', className)
+        : t("The pod names no runtime class, which it needs where NVIDIA's runtime is not the default."),
+      explanation: t('Under the default runtime the pod can start and find no GPU.'),
+      path: anchorOf(site),
+      evidence,
+      quickFixes,
+      advice: t('Set runtimeClassName on the pods that this object makes.'),
+    },
+  ];
+};

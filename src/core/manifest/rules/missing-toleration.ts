@@ -1,0 +1,106 @@
+import { t } from '@vscode/l10n';
+import type { Cluster } from '../../cluster/cluster';
+import { gpuRequests, NVIDIA_GPU, vendorOf } from '../../cluster/gpu';
+import { isControlPlaneTaint } from '../../cluster/node-health';
+import { formatTaint, type Node, type Taint } from '../../cluster/objects/node';
+import type { PodSpec } from '../../cluster/objects/pod';
+import { nodeRef } from '../../cluster/ref';
+import { tolerates, tolerationFor } from '../../cluster/tolerations';
+import { fieldEvidence } from '../../diagnosis/evidence';
+import { someOf } from '../../report/words';
+import { admittedPod, isDaemonSet } from '../admit';
+import type { Change } from '../document';
+import type { ClusterFacts } from '../facts';
+import type { GpuSite, QuickFix } from '../result';
+import { anchorOf, isSettled, mayGainPlacement, suggestion, type Draft, type Rule } from './support/rule';
+import { remember, reservations, seesAllNodes, survey, targetsOf } from './support/survey';
+
+const code = 'manifest/missing-toleration';
+
+/** Nodes that the same taints keep the pod off. */
+interface Barrier {
+  taints: Taint[];
+  nodes: Node[];
+}
+
+/** The easiest to cross first. */
+function barriers(cluster: Cluster, spec: PodSpec): Barrier[] {
+  const surveyed = survey(cluster, spec);
+  return remember(cluster, ['barriers', surveyed.key], () => {
+    const groups = new Map<string, Barrier>();
+    for (const node of targetsOf(surveyed)) {
+      const taints = reservations(spec, node);
+      const key = taints.map(formatTaint).join();
+      if (!groups.has(key)) groups.set(key, { taints, nodes: [] });
+      groups.get(key)?.nodes.push(node);
+    }
+    const cost = ({ taints }: Barrier): number => taints.length + (taints.some(isControlPlaneTaint) ? 10 : 0);
+    return [...groups.values()].sort((a, b) => cost(a) - cost(b) || b.nodes.length - a.nodes.length);
+  });
+}
+
+/** By convention GPU nodes are tainted with the name of their resource. */
+function conventionalTaint(spec: PodSpec): Taint {
+  const [resource = NVIDIA_GPU] = gpuRequests(spec).keys();
+  return { key: vendorOf(resource) === 'nvidia' ? NVIDIA_GPU : resource, effect: 'NoSchedule' };
+}
+
+function tolerating(site: GpuSite, taints: readonly Taint[]): QuickFix[] {
+  const path = site.fieldPath('tolerations');
+  if (!path || taints.length === 0) return [];
+  const changes = taints.map((taint): Change => ({ op: 'append', path, value: tolerationFor(taint) }));
+  return [suggestion(t('Tolerate {0}', someOf(taints.map(formatTaint))), ...changes)];
+}
+
+/** The exact tolerations for each set of tainted GPU nodes, or the conventional one where no such node is known. */
+export function tolerationFixes(site: GpuSite, facts?: ClusterFacts): QuickFix[] {
+  const { spec } = admittedPod(site, facts);
+  const known = facts ? barriers(facts.cluster, spec) : [];
+  if (known.length > 0) return known.slice(0, 4).flatMap(({ taints }) => tolerating(site, taints));
+  const taint = conventionalTaint(spec);
+  return tolerates(spec.tolerations, taint) ? [] : tolerating(site, [taint]);
+}
+
+function byConvention(site: GpuSite, spec: PodSpec, facts?: ClusterFacts): Draft[] {
+  // An author who tolerates some taint knows the cluster better than a convention does.
+  const hasOwn = spec.tolerations?.some(({ key }) => !key?.startsWith('node.kubernetes.io/'));
+  const quickFixes = hasOwn || spec.nodeName ? [] : tolerationFixes(site, facts);
+  if (quickFixes.length === 0) return [];
+  const title = t('The pod has no toleration, which it needs where GPU nodes are tainted.');
+  return [{ code, severity: 'info', confidence: 'possible', title, path: anchorOf(site, 'tolerations'), quickFixes }];
+}
+
+export const missingToleration: Rule = (subject) => {
+  const { site, facts, pod, use } = subject;
+  if (!isSettled(subject, 'tolerations') || mayGainPlacement(subject)) return [];
+  const all = facts && seesAllNodes(facts.cluster) ? barriers(facts.cluster, pod.spec) : [];
+  if (!facts || all.length === 0) {
+    return use === 'stack' || !isSettled(subject, 'resources') ? [] : byConvention(site, pod.spec, facts);
+  }
+  // Admission tolerates the resource's name, which is in doubt while the request is.
+  if (facts.addsToleration === 'yes' && !isSettled(subject, 'resources')) return [];
+  // One open node will do for a pod, but a DaemonSet is meant for every GPU node.
+  const marksGpus = ({ taints }: Barrier): boolean => taints.some((taint) => /gpu/i.test(formatTaint(taint)));
+  const missed = isDaemonSet(site) ? all.filter(marksGpus) : [];
+  const barrier = missed[0] ?? all[0];
+  const node = barrier?.nodes[0];
+  if (!barrier?.taints.length || !node) return [];
+  const texts = barrier.taints.map(formatTaint);
+  const everyMissed = [...new Map(missed.flatMap((it) => it.taints).map((it) => [formatTaint(it), it])).values()];
+  const names = barrier.nodes.map(({ metadata }) => metadata.name);
+  return [
+    {
+      code,
+      severity: 'warning',
+      confidence: facts.addsToleration === 'unknown' ? 'likely' : 'certain',
+      title: t('The pod does not tolerate {0} on {1}.', someOf(texts), someOf(names)),
+      explanation: isDaemonSet(site)
+        ? t('The DaemonSet will make no pod there.')
+        : t('Every GPU node that it could use is tainted, so it will stay Pending.'),
+      path: anchorOf(site, 'tolerations'),
+      evidence: [fieldEvidence(nodeRef(node), 'spec.taints', texts.join(', '))],
+      quickFixes: missed.length > 0 ? tolerating(site, everyMissed) : tolerationFixes(site, facts),
+      advice: t('Add the toleration to the pods that this object makes.'),
+    },
+  ];
+};

@@ -1,0 +1,90 @@
+import type { Pod } from '../../../cluster/objects/pod';
+import type { Code } from '../../../report/catalogue';
+import type { Confidence, Evidence, Severity } from '../../../report/report';
+import { runtimeClassOf } from '../../admit';
+import type { Change, Path } from '../../document';
+import type { ClusterFacts } from '../../facts';
+import type { GpuUse } from '../../gpu-pod';
+import type { GpuSite, QuickFix } from '../../result';
+import type { PodField } from '../../site';
+import { gpuCounts, writtenFields } from './counts';
+import { child, fieldAt, isSet, isUnknownWithin, textOf } from './raw';
+
+/** A finding before it has a place in the text. What stands at `path` becomes its first piece of evidence. */
+export interface Draft {
+  code: Code;
+  severity: Severity;
+  confidence?: Confidence;
+  title: string;
+  explanation?: string;
+  path: Path;
+  evidence?: Evidence[];
+  quickFixes: QuickFix[];
+  /** What to do where no edit is offered. */
+  advice?: string;
+  /** The field that this fault leaves in doubt, so that later rules do not report its effects. */
+  spoils?: PodField;
+}
+
+export interface Subject {
+  /** The text of the whole file. */
+  text: string;
+  site: GpuSite;
+  use: GpuUse;
+  /** The pod as admitted. */
+  pod: Pod;
+  facts?: ClusterFacts;
+  /** What the rules before this one found. */
+  found: readonly Draft[];
+}
+
+export type Rule = (subject: Subject) => Draft[];
+
+export function suggestion(title: string, ...changes: Change[]): QuickFix {
+  return { title, changes, safe: false };
+}
+
+export function safeFix(title: string, ...changes: Change[]): QuickFix {
+  return { title, changes, safe: true };
+}
+
+/** Whether the file says all there is to say of these fields, so that what is not there is really missing. */
+export function isSettled({ site, found }: Subject, ...fields: PodField[]): boolean {
+  const { document } = site;
+  return (
+    !site.partial &&
+    fields.every((field) => {
+      const paths = field === 'resources' ? site.containers.map((it) => it.resources) : [site.fieldPath(field)];
+      const templated = paths.some((path) => path && isUnknownWithin(document, fieldAt(document, path)));
+      return !templated && !found.some(({ spoils }) => spoils === field);
+    })
+  );
+}
+
+/** Whether something that we cannot read may still add tolerations and a selector: a queue, or an unseen class. */
+export function mayGainPlacement(subject: Subject): boolean {
+  const { site, facts } = subject;
+  const labels = fieldAt(site.document, [...site.objectPath, 'metadata', 'labels']);
+  const queue = 'kueue.x-k8s.io/queue-name';
+  if (isSet(child(labels, queue)) || queue in site.labels) return true;
+  if (!isSettled(subject, 'runtimeClassName')) return true;
+  return Boolean(facts && site.spec.runtimeClassName) && !runtimeClassOf(site, facts);
+}
+
+/** Another scheduler may count and share GPUs in its own way. */
+export function hasOwnScheduler({ site }: Subject): boolean {
+  const named =
+    site.spec.schedulerName ?? textOf(fieldAt(site.document, [...site.objectPath, 'spec', 'schedulerName']));
+  return named !== '' && named !== 'default-scheduler';
+}
+
+/** Where a finding about the pod as a whole sits: on the field if it is there, or else on what makes it a GPU pod. */
+export function anchorOf(site: GpuSite, field?: PodField): Path {
+  const paths = [
+    field && site.fieldPath(field),
+    ...gpuCounts(site).flatMap((count) => writtenFields(count).map(({ path }) => path)),
+    site.fieldPath('runtimeClassName'),
+    ...site.containers.filter(({ init }) => !init).map(({ path }) => [...path, 'image']),
+  ];
+  return paths.find((path) => path && isSet(fieldAt(site.document, path))) ?? site.path;
+}

@@ -1,0 +1,94 @@
+import { groupOf } from '../../../cluster/kinds';
+import { isRecord } from '../../../cluster/shape';
+import type { Path } from '../../document';
+import type { ContainerSite, PodSite } from '../../site';
+import { namesGpu } from './names';
+import { child, children, fieldAt, isSet, keyOf, samePath, type Field } from './raw';
+
+const POD_FIELDS = ['tolerations', 'nodeSelector', 'affinity', 'runtimeClassName'] as const;
+
+/** A field at the wrong depth, what it stands for, and where it belongs if that can be told. */
+export interface Stray extends Field {
+  field: (typeof POD_FIELDS)[number] | 'resources';
+  to?: Path;
+}
+
+/** API groups whose objects have no scheduling fields of their own above their pod templates. */
+const STRICT_GROUPS = /^(|apps|batch|ray\.io|kubeflow\.org|(jobset|leaderworkerset)\.x-k8s\.io|batch\.volcano\.sh)$/;
+const NO_POD_LEVEL_GPU = /^(serving\.kserve\.io|argoproj\.io)$/;
+
+const isCount = (field: Field): boolean => isSet(field) && typeof field.value !== 'object' && namesGpu(keyOf(field));
+const isAmounts = (field: Field): boolean => /^(limits|requests)$/.test(keyOf(field)) && children(field).some(isCount);
+
+function podFieldsIn(site: PodSite, holder: Field): Stray[] {
+  return children(holder).flatMap((entry): Stray[] => {
+    const key = keyOf(entry);
+    const field = key === 'nodeAffinity' ? 'affinity' : POD_FIELDS.find((it) => it === key);
+    const home = field && site.fieldPath(field);
+    if (!field || !home || !isSet(entry)) return [];
+    const to = key === field ? home : [...home, key];
+    return samePath(entry.path, to) ? [] : [{ ...entry, field, to }];
+  });
+}
+
+/** GPU counts in a map that is not a container's `limits` or `requests`. */
+function countsIn(holder: Field, home: Path | undefined, bare: boolean): Stray[] {
+  return children(holder).flatMap((entry): Stray[] => {
+    const key = keyOf(entry);
+    const inner = children(entry);
+    const isBlock = key === 'resources' && inner.some((it) => isAmounts(it) || isCount(it));
+    const rest = isBlock ? [] : isAmounts(entry) ? [key] : bare && isCount(entry) ? ['limits', key] : undefined;
+    const to = rest && home && [...home, ...rest];
+    return !rest || samePath(entry.path, to) ? [] : [{ ...entry, field: 'resources', to }];
+  });
+}
+
+function inContainer(site: PodSite, { path, resources: home }: ContainerSite): Stray[] {
+  if (!home || samePath(path, site.path)) return [];
+  const container = fieldAt(site.document, path);
+  const resources = fieldAt(site.document, home);
+  const nested = children(container)
+    .flatMap((entry) => (Array.isArray(entry.value) ? children(entry) : [entry]))
+    .filter((entry) => isRecord(entry.value) && !samePath(entry.path, home));
+  const amounts = [child(resources, 'limits'), child(resources, 'requests')];
+  return [
+    ...[container, resources, ...amounts, ...nested].flatMap((holder) => podFieldsIn(site, holder)),
+    ...[container, resources].flatMap((holder) => countsIn(holder, home, true)),
+    ...[...amounts, ...nested.filter((it) => !isAmounts(it))].flatMap((holder) => countsIn(holder, home, false)),
+  ];
+}
+
+/** A pod may have `resources` of its own, but only for CPU and memory. */
+function atPodLevel(spec: Field, home: Path | undefined): Stray[] {
+  const resources = child(spec, 'resources');
+  const amounts = children(resources).filter(isAmounts);
+  const counts = amounts.flatMap((it) => children(it).filter(isCount));
+  return [
+    ...counts.map((it): Stray => ({ ...it, field: 'resources', to: home && [...home, ...it.path.slice(-2)] })),
+    ...countsIn(resources, home, true).filter((it) => !isAmounts(it)),
+    ...countsIn(spec, home, true).filter((it) => keyOf(it) !== 'resources'),
+  ];
+}
+
+export function strays(site: PodSite): Stray[] {
+  const { document, path, objectPath, containers } = site;
+  const group = groupOf(site.ref.apiVersion ?? '');
+  const spec = fieldAt(document, path);
+  const home = containers.find(({ init }) => !init)?.resources;
+  const ownsResources = containers.some(({ resources }) => samePath([...path, 'resources'], resources));
+  const found = containers.flatMap((container) => inContainer(site, container));
+  if (!ownsResources && (site.plain || NO_POD_LEVEL_GPU.test(group))) found.push(...atPodLevel(spec, home));
+  if (!site.plain) return found;
+  const above = STRICT_GROUPS.test(group)
+    ? path.slice(objectPath.length).map((_, depth) => fieldAt(document, path.slice(0, objectPath.length + depth)))
+    : [];
+  const within = ['affinity', 'nodeSelector', 'securityContext'].map((key) => child(spec, key));
+  const items = ['volumes', 'tolerations', 'imagePullSecrets'].flatMap((key) => children(child(spec, key)));
+  const holders = [spec, ...within, ...items, ...above, ...above.map((it) => child(it, 'metadata'))];
+  return [
+    ...found,
+    ...holders.flatMap((holder) => podFieldsIn(site, holder)),
+    // A Ray group has a flat `resources` map of its own.
+    ...(group === 'ray.io' ? items : [...items, ...above]).flatMap((holder) => countsIn(holder, home, false)),
+  ];
+}

@@ -1,0 +1,119 @@
+import type { Cluster } from '../../../cluster/cluster';
+import { expectedGpuResource, gpuRequests, isGpuNode, isGpuResource, vendorOf } from '../../../cluster/gpu';
+import { advertisesNoGpu, gpuHealthTaints, missingGpus, taintOrigin } from '../../../cluster/node-health';
+import type { Node, Taint } from '../../../cluster/objects/node';
+import { allContainers, type PodSpec } from '../../../cluster/objects/pod';
+import { allocatableOf, capacityOf, specRequests } from '../../../cluster/requests';
+import { untoleratedTaints } from '../../../cluster/tolerations';
+import { affinityBlockers } from '../../../scheduling/filters/node-affinity';
+
+const MOST_REMEMBERED = 500;
+const byNodes = new WeakMap<readonly Node[], Map<string, unknown>>();
+
+/** Keeps an answer that depends only on the nodes and on `key` until a node changes. */
+export function remember<T>(cluster: Cluster, key: unknown[], compute: () => T): T {
+  const nodes = cluster.nodes();
+  let known = byNodes.get(nodes);
+  if (!known || known.size > MOST_REMEMBERED) byNodes.set(nodes, (known = new Map<string, unknown>()));
+  const text = JSON.stringify(key);
+  if (!known.has(text)) known.set(text, compute());
+  return known.get(text) as T;
+}
+
+export function gpuNodes(cluster: Cluster): Node[] {
+  return remember(cluster, ['gpu'], () => cluster.nodes().filter(isGpuNode));
+}
+
+/** Whether the cluster makes nodes to suit a pod, so that today's nodes do not show what it can run. */
+export function makesNodes(cluster: Cluster): boolean {
+  return remember(cluster, ['makes'], () =>
+    cluster
+      .nodes()
+      .some(({ metadata: { name, labels = {} } }) => 'karpenter.sh/nodepool' in labels || name.startsWith('gk3-')),
+  );
+}
+
+/** What an empty, healthy node has of a resource. A broken plugin or a sick card is not the manifest's fault. */
+export function roomOn(node: Node, resource: string): number {
+  if (!isGpuResource(resource)) return allocatableOf(node, resource);
+  if (advertisesNoGpu(node)) return resource === expectedGpuResource(node) ? Infinity : 0;
+  const registered = Math.max(capacityOf(node, resource), allocatableOf(node, resource));
+  return registered > 0 ? (missingGpus(node)?.promised ?? registered) : 0;
+}
+
+export function nodesOffering(cluster: Cluster, resources: readonly string[]): Node[] {
+  return remember(cluster, ['offering', resources], () =>
+    gpuNodes(cluster).filter((node) => resources.every((resource) => roomOn(node, resource) > 0)),
+  );
+}
+
+/** The taints that someone set to reserve a node and that keep the pod off it. The others pass by themselves. */
+export function reservations(spec: PodSpec, node: Node): Taint[] {
+  return untoleratedTaints(spec, node).filter(
+    (taint) =>
+      taintOrigin(taint) === 'person' &&
+      !gpuHealthTaints(node).includes(taint) &&
+      (!spec.nodeName || taint.effect === 'NoExecute'),
+  );
+}
+
+export function selects(spec: PodSpec, node: Node): boolean {
+  return (!spec.nodeName || spec.nodeName === node.metadata.name) && affinityBlockers(spec, node).length === 0;
+}
+
+/** The requests that every node can be judged on. Shares of a device, and scratch space, often go unlisted. */
+export function judgedRequests(spec: PodSpec): [resource: string, amount: number][] {
+  return [...specRequests(spec)].filter(
+    ([resource, amount]) => amount > 0 && (isGpuResource(resource) || /^(cpu|memory|hugepages-.*)$/.test(resource)),
+  );
+}
+
+/** The nodes that a pod could use if they were empty. Each list is a part of the one before it. */
+export interface Survey {
+  /** Equal for pods with equal surveys. */
+  key: unknown[];
+  /** Those that have its kind of GPU. */
+  pool: Node[];
+  selected: Node[];
+  largeEnough: Node[];
+  tolerated: Node[];
+}
+
+function poolOf(cluster: Cluster, spec: PodSpec): Node[] {
+  const resources = [...gpuRequests(spec).keys()];
+  if (resources.length > 0) return nodesOffering(cluster, resources);
+  const images = allContainers(spec).map(({ image = '' }) => image.replace('rocm', 'amd'));
+  const vendor = images.map(vendorOf).find((it) => it !== 'other') ?? 'nvidia';
+  return remember(cluster, ['vendor', vendor], () =>
+    gpuNodes(cluster).filter((node) => vendorOf(expectedGpuResource(node)) === vendor),
+  );
+}
+
+export function survey(cluster: Cluster, spec: PodSpec): Survey {
+  const pool = poolOf(cluster, spec);
+  const requests = judgedRequests(spec);
+  const { nodeName, nodeSelector, affinity, tolerations } = spec;
+  const key = [pool[0]?.metadata.name, requests, nodeName, nodeSelector, affinity?.nodeAffinity, tolerations];
+  return remember(cluster, ['survey', ...key], () => {
+    const selected = pool.filter((node) => selects(spec, node));
+    const largeEnough = selected.filter((node) =>
+      requests.every(([resource, amount]) => amount <= roomOn(node, resource)),
+    );
+    return {
+      key,
+      pool,
+      selected,
+      largeEnough,
+      tolerated: largeEnough.filter((node) => reservations(spec, node).length === 0),
+    };
+  });
+}
+
+/** The narrowest of a survey's lists, taints apart, that is not empty. */
+export function targetsOf({ pool, selected, largeEnough }: Survey): Node[] {
+  return [largeEnough, selected].find((nodes) => nodes.length > 0) ?? pool;
+}
+
+export function seesAllNodes(cluster: Cluster): boolean {
+  return cluster.nodeCoverage().seen === 'all';
+}
