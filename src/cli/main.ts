@@ -2,14 +2,15 @@ import { t } from '@vscode/l10n';
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { UserError } from '../core/cluster/user-error';
-import { visibleLine } from '../core/report/render/view/visible';
 import { addDiagnose } from './commands/diagnose';
+import { addLint } from './commands/lint';
 import { addLogs } from './commands/logs';
 import { EXIT } from './exit-status';
+import { bindFixOption } from './lint/fix-option';
 import { addSharedOptions } from './options';
-import { print } from './output';
+import { complaint, print } from './output';
 
-const COMMANDS = [addDiagnose, addLogs];
+const COMMANDS = [addDiagnose, addLint, addLogs];
 
 const EXIT_HELP = `
 Exit status: 0 nothing is wrong, 1 there are findings, 2 could not run.`;
@@ -26,7 +27,7 @@ async function run(args: string[]): Promise<void> {
   addSharedOptions(program);
   for (const add of COMMANDS) add(program);
   try {
-    await program.parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' });
+    await program.parseAsync(args.length > 0 ? bindFixOption(args) : ['--help'], { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError) || error.exitCode !== 0) throw error;
     await print([help]);
@@ -44,7 +45,7 @@ function explain(error: unknown): string {
 
 /** Node's own status for a crash is 1, which here would mean findings. */
 function fail(error: unknown): void {
-  process.stderr.write(`gpu-doctor: ${visibleLine(explain(error)).trim()}\n`, () => process.exit(EXIT.failed));
+  process.stderr.write(complaint(explain(error)), () => process.exit(EXIT.failed));
 }
 
 process.on('uncaughtException', fail);

@@ -1,9 +1,14 @@
+import path from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { pathToFileURL } from 'node:url';
+import { version } from '../../package.json';
 import { renderJson } from '../core/report/render/json';
 import { renderMarkdown } from '../core/report/render/markdown';
 import type { Outcome } from '../core/report/render/outcome';
+import { renderSarif } from '../core/report/render/sarif';
 import { renderText, type TextStyle } from '../core/report/render/text';
+import { visibleLine } from '../core/report/render/view/visible';
 
 /** Longer lines are hard to read, however wide the terminal. */
 const WIDEST = 110;
@@ -14,24 +19,46 @@ export function textStyle(stream: { isTTY?: boolean; columns?: number }, env: No
   return { colour: !env.NO_COLOR && env.TERM !== 'dumb', width: columns > 0 ? Math.min(columns, WIDEST) : WIDEST };
 }
 
+/** Code scanning finds a file by its path from the root of the checkout, where the command usually runs. */
+function uriOf(name: string): string {
+  const relative = path.relative('.', name);
+  const parts = relative.split(path.sep);
+  return parts[0] === '..' || path.isAbsolute(relative)
+    ? pathToFileURL(name).href
+    : parts.map(encodeURIComponent).join('/');
+}
+
 const RENDERERS = {
-  text: (outcome) => [renderText(outcome, textStyle(process.stdout, process.env))],
+  text: (outcome, stream) => [renderText(outcome, textStyle(stream, process.env))],
   json: renderJson,
   markdown: (outcome) => [renderMarkdown(outcome)],
-} satisfies Record<string, (outcome: Outcome) => Iterable<string>>;
+  sarif: (outcome) => [renderSarif(outcome, { version, uriOf })],
+} satisfies Record<string, (outcome: Outcome, stream: NodeJS.WriteStream) => Iterable<string>>;
 
 export type Format = keyof typeof RENDERERS;
 export const FORMATS = Object.keys(RENDERERS) as Format[];
 
 /** Writes at the reader's pace. A reader that has had enough, such as `head`, is no failure. */
-export async function print(chunks: Iterable<string>): Promise<void> {
+export async function print(
+  chunks: Iterable<string | Buffer>,
+  stream: NodeJS.WriteStream = process.stdout,
+): Promise<void> {
   try {
-    await pipeline(Readable.from(chunks, { highWaterMark: 1 }), process.stdout);
+    await pipeline(Readable.from(chunks, { highWaterMark: 1 }), stream);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EPIPE') throw error;
   }
 }
 
-export function printOutcome(outcome: Outcome, format: Format): Promise<void> {
-  return print(RENDERERS[format](outcome));
+export function printOutcome(
+  outcome: Outcome,
+  format: Format,
+  stream: NodeJS.WriteStream = process.stdout,
+): Promise<void> {
+  return print(RENDERERS[format](outcome, stream), stream);
+}
+
+/** The line for standard error that says why something could not be done. */
+export function complaint(sentence: string): string {
+  return `gpu-doctor: ${visibleLine(sentence).trim()}\n`;
 }

@@ -43,6 +43,7 @@ const EDITS = {
   'removes what it empties, but no comment': ['a:\n  env:\n    - x # why\n  b: 1\n', remove('a.env.0'), 'a:\n  # why\n  b: 1\n'],
   'renames in place': ['"a": 1 # c\nz: 2\n', rename('a', 'b'), '"b": 1 # c\nz: 2\n'],
   'moves text with its comments': ['# why\nt:\n- "x" # c\ns:\n  a: 1\n', move('t', 's.t'), 's:\n  a: 1\n  # why\n  t:\n  - "x" # c\n'],
+  'moves outwards without leaving a comment behind': ['c:\n- a: 1\n  # why\n  t: x # c\n', move('c.0.t', 't'), 'c:\n- a: 1\n# why\nt: x # c\n'],
   'merges what it moves': ["t:\n  - 'x' # c\n  - z\ns:\n  t:\n    - z\n", move('t', 's.t'), "s:\n  t:\n    - z\n    - 'x' # c\n"],
   'overrides an alias with a merge key': ['a: &a\n  x: 1\nb: *a # c\n', set('b.z', 2), 'a: &a\n  x: 1\nb: # c\n  <<: *a\n  z: 2\n'],
   'writes out an aliased list': ['a: &a [x]\nb: *a\n', append('b', 'z'), 'a: &a [x]\nb:\n  - x\n  - z\n'],

@@ -1,4 +1,4 @@
-import type { Change, Manifest, ManifestDocument, Span, TextEdit } from '../document';
+import type { Change, Manifest, ManifestDocument, Path, Span, TextEdit } from '../document';
 import { parseManifest } from '../parse';
 import { assertCopyable } from './anchors';
 import { originalsOf } from './originals';
@@ -8,7 +8,7 @@ import { Stepper } from './step';
 import { styleOf, type Style } from './style';
 import { applyEdits, composeEdits } from './text-edits';
 import { childAt, Tree, type Entry } from './tree';
-import { changed, equal, valueAt } from './values';
+import { changed, equal, halfMoved, valueAt } from './values';
 import { Writer, type Original } from './writer';
 
 export { applyEdits };
@@ -36,13 +36,18 @@ class Draft {
     const want = changed(this.value, change);
     const earlier = this.tree;
     const writer = new Writer(this.style, change.op === 'move' ? this.textToMove(change) : []);
+    const stepper = (): Stepper => new Stepper(new Splicer(this.tree, writer, earlier), this.value);
+    // Copying comes first, so that the removal knows which comments have gone along.
+    if (change.op === 'move') this.reach(halfMoved(this.value, change.path, change.to), stepper);
+    this.reach(want, stepper, change.op === 'rename' ? change : undefined);
+  }
+
+  private reach(want: unknown, stepper: () => Stepper, rename?: { path: Path; key: string }): void {
     for (let steps = 0; !equal(this.value, want); steps++) {
       if (steps === MOST_STEPS) throw unsafeLayout();
-      const stepper = new Stepper(new Splicer(this.tree, writer, earlier), this.value);
-      const respell =
-        change.op === 'rename' && valueAt(this.value, [...change.path.slice(0, -1), change.key]) === undefined;
-      const renamed = respell ? stepper.rename(change.path, change.key) : undefined;
-      this.apply(renamed ?? stepper.towards(this.tree.root, this.value, want));
+      const respell = rename && valueAt(this.value, [...rename.path.slice(0, -1), rename.key]) === undefined;
+      const renamed = respell ? stepper().rename(rename.path, rename.key) : undefined;
+      this.apply(renamed ?? stepper().towards(this.tree.root, this.value, want));
     }
   }
 

@@ -37,16 +37,19 @@ export class Splicer {
     const start = isBlank(node) ? end : node.range[0];
     const tag = anchor && `${anchor} `;
     const space = isBlank(node) ? ' ' : '';
+    const inner = this.commentsToKeep({ start, end });
     if (isFlow(entry.parent) || !entry.parent) {
+      if (inner.length > 0) throw unsafeLayout();
       const spread = writer.style.json && tree.startsLine(entry.start);
       const text = this.inline(writer.flow(value, spread), /^\s*/.exec(tree.lead(entry.start))?.[0] ?? '');
       return [{ start, end, text: space + tag + text }];
     }
     const margin = this.marginOf(entry);
     const quote = isScalar(node) ? /^['"]/.exec(tree.text.slice(start, end))?.[0] : undefined;
-    if (!isNested(value) && !isBlock(entry)) return [{ start, end, text: space + tag + writer.scalar(value, quote) }];
+    if (!isNested(value) && !isBlock(entry) && inner.length === 0)
+      return [{ start, end, text: space + tag + writer.scalar(value, quote) }];
     if (isNested(value) && !entry.key && !anchor) {
-      return [{ start, end, text: space + this.inline(writer.block(value), `${margin}  `) }];
+      return [{ start, end, text: space + this.inline([...inner, ...writer.block(value)], `${margin}  `) }];
     }
     const head = isNested(value) ? anchor : tag + writer.scalar(value);
     const body = entry.key ? writer.under(value) : indent(writer.block(value), '  ');

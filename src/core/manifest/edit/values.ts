@@ -59,15 +59,24 @@ function merged(there: unknown, moved: unknown, path: Path): unknown {
   throw misfit(path);
 }
 
-const startsWith = (path: Path, start: Path): boolean => start.every((key, index) => path[index] === key);
+const nested = (a: Path, b: Path): boolean => a.every((key, index) => index >= b.length || b[index] === key);
+
+function put(root: unknown, to: Path, value: unknown): unknown {
+  return update(root, to, (there) => merged(there, value, to));
+}
 
 function move(root: unknown, from: Path, to: Path): unknown {
   const value = valueAt(root, from);
   if (value === undefined) return root;
   const take = (source: unknown): unknown => update(source, from, () => undefined);
-  const put = (target: unknown): unknown => update(target, to, (there) => merged(there, value, to));
   // Taking first could shift the list positions in `to`, so that is only for paths that lie within each other.
-  return startsWith(to, from) || startsWith(from, to) ? put(take(root)) : take(put(root));
+  return nested(from, to) ? put(take(root), to, value) : take(put(root, to, value));
+}
+
+/** What a document reads as when a move has made its copy, and has not yet taken the original away. */
+export function halfMoved(root: unknown, from: Path, to: Path): unknown {
+  const value = valueAt(root, from);
+  return value === undefined || nested(from, to) ? root : put(root, to, value);
 }
 
 /** What a document reads as after a change. */

@@ -5,6 +5,7 @@ import { group, indented, line, toned, type Block } from './document';
 import type { Outcome } from './outcome';
 import { chainSection } from './sections/chain';
 import { comparisonSection } from './sections/comparison';
+import { filesSection } from './sections/files';
 import { causeLine, findingsSection } from './sections/findings';
 import { fixBody } from './sections/fixes';
 import { logsSection } from './sections/logs';
@@ -34,7 +35,7 @@ function inFull(reports: Group<Report>): Block[] {
 
 function inBrief(reports: Group<Report>): Block[] {
   const { findings } = reports[0];
-  const causes = findings.length > 0 ? findings.map(causeLine) : [line(headline(reports[0]))];
+  const causes = findings.length > 0 ? findings.map((finding) => causeLine(finding)) : [line(headline(reports[0]))];
   const fix = findings[0]?.fixes[0];
   const help = fix ? [line(toned('info', t('help:')), ' ', fix.title), ...fixBody(fix)] : [];
   return [group([subjectBlock(reports), ...causes, indented(help)])];
@@ -48,9 +49,9 @@ function closingBlocks({ closing }: Outcome): Block[] {
 
 /** Lays an outcome out for people: like pods are told once, and so is each thing that was not seen. */
 export function compose(outcome: Outcome): Block[] {
-  const { reports, compact, unseen = [] } = outcome;
+  const { reports, files, compact, unseen = [] } = outcome;
   return [
-    ...groupReports(reports).flatMap(compact ? inBrief : inFull),
+    ...(files ? filesSection(files) : groupReports(reports).flatMap(compact ? inBrief : inFull)),
     ...closingBlocks(outcome),
     ...unseenSection(distinctUnseen([...reports.flatMap((report) => report.unseen), ...unseen])),
   ];

@@ -3,15 +3,20 @@ import { unicodeEscape, UNSAFE } from './view/visible';
 
 export const SCHEMA_VERSION = 1;
 
-function stringify(value: unknown, indent: string): string {
+export function stringify(value: unknown, indent: string): string {
   return JSON.stringify(value, undefined, 2).replace(UNSAFE, unicodeEscape).replaceAll('\n', `\n${indent}`);
 }
 
 /** One report at a time: each lists every node, so together they can outgrow the longest string. */
-export function* renderJson({ reports, unseen = [] }: Outcome): Generator<string> {
+export function* renderJson({ reports, unseen = [], files, problems }: Outcome): Generator<string> {
   yield `{\n  "schemaVersion": ${SCHEMA_VERSION},\n  "reports": [`;
   for (const [index, report] of reports.entries()) {
     yield `${index > 0 ? ',' : ''}\n    ${stringify(report, '    ')}`;
   }
-  yield `${reports.length > 0 ? '\n  ' : ''}],\n  "unseen": ${stringify(unseen, '  ')}\n}\n`;
+  yield `${reports.length > 0 ? '\n  ' : ''}],`;
+  if (files) {
+    const fixed = files.flatMap(({ report, fixed }) => fixed.map((one) => ({ file: report.subject.name, ...one })));
+    yield `\n  "fixed": ${stringify(fixed, '  ')},\n  "problems": ${stringify(problems ?? [], '  ')},`;
+  }
+  yield `\n  "unseen": ${stringify(unseen, '  ')}\n}\n`;
 }

@@ -1,9 +1,23 @@
 import type { Unseen } from '../../cluster/coverage';
-import type { Report } from '../report';
+import type { Finding, Report } from '../report';
+
+export interface LintedFile {
+  report: Report;
+  /** What the findings' ranges point into. */
+  text: string;
+  /** For each finding, the option that would fix it, and why that was tried in vain. */
+  flags: (string | undefined)[];
+  refusals: (string | undefined)[];
+  fixed: Pick<Finding, 'code' | 'title'>[];
+}
 
 /** All that one run of a command has to say. */
 export interface Outcome {
   reports: readonly Report[];
+  /** The files behind the reports, where these come from linting. */
+  files?: readonly LintedFile[];
+  /** A sentence on each input that could not be read or written. */
+  problems?: readonly string[];
   /** Only the cause and the first fix of each report, for a survey of many. */
   compact?: boolean;
   /** Gaps that belong to no one report. */

@@ -4,9 +4,9 @@ import { bullets, group, indented, line, section, toned, type Block } from '../d
 import { confidenceLabel, headline, leadingFinding } from '../view/words';
 import { fixesSection } from './fixes';
 
-export function causeLine({ severity, code, title, confidence }: Finding): Block {
+export function causeLine({ severity, code, title, confidence }: Finding, place = ''): Block {
   const doubt = confidence === 'certain' ? [] : [' ', toned('faint', `(${confidenceLabel(confidence)})`)];
-  const spans = [toned(severity, `${severity}[${code}]:`), ' ', toned('strong', title), ...doubt];
+  const spans = [place, toned(severity, `${severity}[${code}]:`), ' ', toned('strong', title), ...doubt];
   return { type: 'line', spans, hanging: true };
 }
 

@@ -1,0 +1,54 @@
+import { t } from '@vscode/l10n';
+import { readdir, realpath, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { UserError } from '../../core/cluster/user-error';
+import { errorCode } from '../../sources/error-code';
+
+export const STANDARD_INPUT = '-';
+
+const MANIFEST_NAME = /\.(ya?ml|json)$/i;
+const SKIPPED = new Set(['.git', 'node_modules']);
+
+export function whyUnreadable(error: unknown, name: string): string {
+  if (error instanceof UserError) return error.message;
+  const code = errorCode(error);
+  if (code === 'ENOENT' || code === 'ENOTDIR') return t('{0} does not exist.', name);
+  if (code === 'EACCES' || code === 'EPERM') return t('You have no permission to read {0}.', name);
+  return t('{0} could not be read ({1}).', name, code ?? String(error));
+}
+
+/** Links to folders are not followed: they can loop, or lead `--fix` out of the folder that was named. */
+async function filesUnder(folder: string, problems: string[]): Promise<string[]> {
+  const files: string[][] = [];
+  try {
+    const entries = await readdir(folder, { withFileTypes: true });
+    for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+      const name = path.join(folder, entry.name);
+      if (entry.isDirectory()) files.push(SKIPPED.has(entry.name) ? [] : await filesUnder(name, problems));
+      else if (MANIFEST_NAME.test(name) && ((await stat(name).catch(() => undefined))?.isFile() ?? true)) {
+        files.push([name]);
+      }
+    }
+  } catch (error) {
+    problems.push(whyUnreadable(error, folder));
+  }
+  return files.flat();
+}
+
+/** The files that the arguments name, each once. What stands in the way is added to `problems`. */
+export async function findManifests(names: readonly string[], problems: string[]): Promise<string[]> {
+  const files = new Map<string, string>();
+  for (const name of names) {
+    const known = problems.length;
+    const isFolder = name !== STANDARD_INPUT && (await stat(name).catch(() => undefined))?.isDirectory();
+    const found = isFolder ? await filesUnder(name, problems) : [name];
+    if (found.length === 0 && problems.length === known) {
+      problems.push(t('There is no .yaml, .yml or .json file in {0}.', name));
+    }
+    for (const file of found) {
+      const identity = file === STANDARD_INPUT ? file : await realpath(file).catch(() => file);
+      if (!files.has(identity)) files.set(identity, file);
+    }
+  }
+  return [...files.values()];
+}

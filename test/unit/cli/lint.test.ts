@@ -1,0 +1,120 @@
+import assert from 'node:assert/strict';
+import { execFileSync, spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { node } from '../../support/objects';
+
+const SOUND = `apiVersion: v1
+kind: Pod
+metadata:
+  name: trainer # é
+spec:
+  containers:
+    - name: main
+      image: trainer:1
+      resources:
+        requests:
+          nvidia.com/gpu: 1
+        limits:
+          nvidia.com/gpu: 1
+`;
+const NO_LIMIT = SOUND.slice(0, SOUND.indexOf('        limits:'));
+const CODE = 'manifest/gpu-request-without-limit';
+
+describe('gpu-doctor lint', () => {
+  let folder;
+  const inFolder = (name) => path.join(folder, name);
+  const read = (name) => fs.readFileSync(inFolder(name), 'utf8');
+  const write = (name, content) => {
+    fs.mkdirSync(path.dirname(inFolder(name)), { recursive: true });
+    fs.writeFileSync(inFolder(name), content);
+  };
+  const run = (args, input = '') =>
+    spawnSync(process.execPath, [path.resolve('dist/cli.js'), ...args], {
+      cwd: folder,
+      env: { ...process.env, KUBECONFIG: inFolder('no-kubeconfig') },
+      encoding: 'utf8',
+      input,
+    });
+
+  before(() => execFileSync(process.execPath, ['scripts/build.mjs', 'cli']));
+  beforeEach(() => (folder = fs.mkdtempSync(path.join(os.tmpdir(), 'gpu-doctor-lint-'))));
+  afterEach(() => fs.rmSync(folder, { recursive: true }));
+
+  it('gives the place, the marked line and the fix', () => {
+    write('pod.yaml', NO_LIMIT);
+    const { status, stdout } = run(['lint', 'pod.yaml']);
+    assert.equal(status, 1);
+    assert.match(stdout, /^pod\.yaml:11:11: error\[manifest\/gpu-request-without-limit\]/m);
+    assert.match(stdout, /^ {2}11 \| {11}nvidia\.com\/gpu: 1\n {5}\| {11}\^{14}/m);
+    assert.match(stdout, /help: .+\n.*\n +Run again with --fix to/);
+  });
+
+  it('searches a folder, and goes on after a file that it cannot read', () => {
+    for (const name of ['a/b/pod.yml', 'node_modules/pod.yaml', '.git/pod.yaml', 'pod.txt']) write(name, NO_LIMIT);
+    write('tsconfig.json', '{ // not: [YAML\n');
+    fs.symlinkSync(folder, inFolder('a/loop'));
+    const { status, stdout, stderr } = run(['lint', 'gone.yaml', '.', 'a', '-o', 'json']);
+    const names = JSON.parse(stdout).reports.map(({ subject }) => subject.name);
+    assert.deepEqual([status, names, stderr], [2, ['a/b/pod.yml'], 'gpu-doctor: gone.yaml does not exist.\n']);
+  });
+
+  it('fixes through a link, keeping the mode and the encoding', () => {
+    const encoded = (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le').swap16();
+    write('pod.yaml', encoded(NO_LIMIT));
+    fs.chmodSync(inFolder('pod.yaml'), 0o664);
+    fs.symlinkSync('pod.yaml', inFolder('link.yaml'));
+    assert.equal(run(['lint', '--fix', 'link.yaml']).status, 0);
+    assert.deepEqual(fs.readFileSync(inFolder('pod.yaml')), encoded(SOUND));
+    assert.equal(fs.statSync(inFolder('pod.yaml')).mode & 0o777, 0o664);
+    assert.equal(fs.readlinkSync(inFolder('link.yaml')), 'pod.yaml');
+  });
+
+  it('leaves a file alone whose bytes would not survive', () => {
+    const latin = Buffer.from(NO_LIMIT, 'latin1');
+    write('pod.yaml', latin);
+    const { status, stdout, stderr } = run(['lint', 'pod.yaml', '--fix']);
+    assert.deepEqual([status, fs.readFileSync(inFolder('pod.yaml'))], [2, latin]);
+    assert.match(stderr, /pod\.yaml was not fixed/);
+    assert.ok(stdout.includes(`error[${CODE}]`));
+  });
+
+  it('fixes standard input to standard output', () => {
+    const { status, stdout, stderr } = run(['lint', '-', '--fix'], NO_LIMIT);
+    assert.deepEqual([status, stdout], [0, SOUND]);
+    assert.ok(stderr.includes(`fixed[${CODE}]`));
+  });
+
+  it('adds a toleration only when its code is named', () => {
+    write('pod.yaml', SOUND);
+    write('dump.json', JSON.stringify(node('gpu-a', { gpus: 1, taints: ['dedicated=ml:NoSchedule'] })));
+    const lint = (fix) => run(['lint', 'pod.yaml', '--from', 'dump.json', fix]).status;
+    assert.deepEqual([lint('--fix'), read('pod.yaml')], [1, SOUND]);
+    assert.equal(lint('--fix=manifest/missing-toleration'), 0);
+    assert.ok(read('pod.yaml').startsWith(`${SOUND}  tolerations:\n    - key: dedicated\n`));
+  });
+
+  it('refuses an unknown code, an empty pipe and a context without --live', () => {
+    for (const [args, why] of [
+      [['-', '--fix=missing-tolerations'], /nearest is manifest\/missing-toleration\./],
+      [['-'], /Nothing came on standard input/],
+      [['-', '--context', 'prod'], /Add --live/],
+    ]) {
+      const { status, stdout, stderr } = run(['lint', ...args]);
+      assert.deepEqual([status, stdout], [2, '']);
+      assert.match(stderr, why);
+    }
+  });
+
+  it('prints SARIF with a relative URI and a region', () => {
+    write('my jobs/pod.yaml', NO_LIMIT);
+    const [{ tool, results }] = JSON.parse(run(['lint', '.', '-o', 'sarif']).stdout).runs;
+    const { ruleIndex, level, locations } = results.find(({ ruleId }) => ruleId === CODE);
+    const { artifactLocation, region } = locations[0].physicalLocation;
+    assert.deepEqual(
+      [tool.driver.rules[ruleIndex].id, level, artifactLocation.uri, region.startLine, region.startColumn],
+      [CODE, 'error', 'my%20jobs/pod.yaml', 11, 11],
+    );
+  });
+});
