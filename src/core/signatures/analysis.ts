@@ -55,6 +55,8 @@ export interface Hints {
   component?: Component;
   /** Whether the container was given its GPU. It decides what "driver version is insufficient" means. */
   gpuInjected?: boolean;
+  /** The container asks for another vendor's device, so NVIDIA's libraries are rightly absent. */
+  otherVendor?: boolean;
 }
 
 export interface Analysis {

@@ -1,6 +1,7 @@
 import type { Analysis, Hints, Hit, LogLine, XidSighting } from './analysis';
 import { senseOf } from './match';
 import { DEPTH, type Groups, type Sense, type Signature } from './signature';
+import { trainedOnAfter } from './unrecognised';
 import { epochOf, timeOf } from './wrapping';
 import { xidInfo } from './xid';
 
@@ -61,6 +62,11 @@ function isSuperseded(it: Judged, all: readonly Judged[]): boolean {
   });
 }
 
+/** Programs catch this error, to skip a batch or to find the batch size. Another pod's progress says nothing of it. */
+function wasSurvived(it: Judged, tail: readonly LogLine[]): boolean {
+  return it.row.id === 'cuda-oom' && it.streams.size === 1 && it.streams.has('') && trainedOnAfter(it, tail);
+}
+
 /** Whether an Xid only follows from another on the same GPU. */
 function followsXid(it: Judged, causes: readonly Judged[]): boolean {
   const { xid } = it;
@@ -92,19 +98,24 @@ function toHit(it: Judged): Hit {
 }
 
 /** Tells causes from their echoes and from faults that are over, and puts the root cause first. */
-export function judge(sightings: readonly Sighting[], hints: Hints): Pick<Analysis, 'hits' | 'causes'> {
+export function judge(
+  sightings: readonly Sighting[],
+  hints: Hints,
+  tail: readonly LogLine[],
+): Pick<Analysis, 'hits' | 'causes'> {
   const all = sightings.map((it): Judged => {
     const after = (...ids: string[]): boolean => sightings.some((s) => s.order < it.order && ids.includes(s.row.id));
     const { role, code, confidence, depth, meaning } = { ...senseOf(it), ...it.row.refine?.({ ...hints, after }) };
     return { ...it, role, code, confidence, depth, meaning, xid: xidOf(it, sightings) };
   });
   const standing = (): Judged[] => all.filter(({ role }) => role === 'cause');
-  for (const it of standing().filter((one) => hasPassed(one, all) || isSuperseded(one, all))) it.role = 'passed';
+  const isOver = (it: Judged): boolean => hasPassed(it, all) || isSuperseded(it, all) || wasSurvived(it, tail);
+  for (const it of standing().filter(isOver)) it.role = 'passed';
   const faults = standing();
   for (const it of all.filter((one) => followsXid(one, faults))) it.role = 'echo';
   const explained = standing().some(({ depth }) => depth > DEPTH.symptom);
   for (const it of standing()) if (explained && it.depth <= DEPTH.symptom) it.role = 'echo';
-  const hits = new Map(all.map((it) => [it, toHit(it)]));
+  const hits = new Map(all.filter(({ row }) => !row.silent).map((it) => [it, toHit(it)]));
   const causes = standing().sort((a, b) => b.depth - a.depth || a.order - b.order);
   return { hits: [...hits.values()], causes: causes.flatMap((it) => hits.get(it) ?? []) };
 }

@@ -24,6 +24,9 @@ export interface Match {
 const KEY_LENGTH = 24;
 const DETAILS_REACH = 500;
 
+/** A traceback quotes the program's own tests for an error, which are not that error. */
+const QUOTED_TEST = /^\s{2,80}(?:if|elif|except) .{1,300}:\s{0,2}$/;
+
 const piecesOf = (phrase: string): string[] => phrase.toLowerCase().split('…');
 
 /** The longest part of a phrase that JSON and YAML leave as it is. */
@@ -62,6 +65,7 @@ function locate(lower: string, pieces: string[]): [start: number, end: number] |
 
 /** The deepest row that matches, so that a cause wins over the words that wrap it. */
 export function matchAmong(candidates: readonly Phrase[], text: string): Match | undefined {
+  if (QUOTED_TEST.test(text)) return undefined;
   const lower = text.toLowerCase();
   for (const { row, pieces, unless } of candidates) {
     const span = locate(lower, pieces);
@@ -91,7 +95,7 @@ export interface LineMatch {
 /** Explains one line without the rest of its log. */
 export function matchLine(text: string): LineMatch | undefined {
   const match = matchAmong(candidatesIn(text) ?? [], text);
-  if (!match) return undefined;
+  if (!match || match.row.silent) return undefined;
   const { meaning, role, code } = senseOf(match);
   const { row, groups, start, end } = match;
   return { meaning: meaning(groups), role, code, component: row.component, start, end };

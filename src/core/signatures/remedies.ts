@@ -32,6 +32,16 @@ export function dropCompatLibrary(): Fix {
   return change(t("Use the node's CUDA driver library"), advice(how));
 }
 
+export function releaseDriver(node?: string): Fix {
+  const how = t(
+    "Stop the pods and services that these list, or reboot. If the host has a driver of its own, remove it, or set driver.enabled=false in the Operator's chart.",
+  );
+  return harmless(
+    t('Find what holds the old driver'),
+    onNode(node, how, 'lsmod | grep nvidia', 'sudo fuser -v /dev/nvidia*'),
+  );
+}
+
 export function raiseWatchers(node?: string): Fix {
   const how = t('Raise the limits, and put them in /etc/sysctl.d so that they last.');
   const script = 'sudo sysctl -w fs.inotify.max_user_instances=8192 fs.inotify.max_user_watches=524288';

@@ -40,7 +40,7 @@ export class LogScanner {
   end(): Analysis {
     this.reader.end();
     const tail = this.last(TAIL).slice(-TAIL);
-    const { hits, causes } = judge([...this.sightings.values()], this.hints);
+    const { hits, causes } = judge([...this.sightings.values()], this.hints, tail);
     const unrecognised = causes.length === 0 ? unrecognisedIn(tail) : undefined;
     return { hits, causes, head: this.head, tail, lines: this.reader.count, ...(unrecognised && { unrecognised }) };
   }

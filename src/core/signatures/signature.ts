@@ -1,3 +1,4 @@
+import { t } from '@vscode/l10n';
 import type { Code } from '../report/catalogue';
 import type { LineRole } from '../report/exhibits';
 import type { Fix } from '../report/fix';
@@ -36,6 +37,8 @@ export interface Signature extends Sense {
   lookBack?: number;
   /** The line counts only if `details` matches too. */
   strict?: boolean;
+  /** The line helps to judge others, and is not worth showing by itself. */
+  silent?: boolean;
   /** Faults that are over when this line follows them: codes, or their beginnings. */
   clears?: string[];
   /** Another sense that the line has in some settings. */
@@ -91,6 +94,12 @@ export function noise(id: string, phrases: string[], meaning: Meaning, more?: Pa
 
 export function healthy(id: string, phrases: string[], meaning: Meaning, clears: string[] = []): Row {
   return noise(id, phrases, meaning, { role: 'healthy', clears });
+}
+
+/** What a complaint about NVIDIA's driver means in a container that has another vendor's device. */
+export function probesForNvidia(): Partial<Sense> {
+  const meaning = (): string => t("The program looks for NVIDIA's driver, but its device is another vendor's.");
+  return { role: 'harmless', code: undefined, depth: DEPTH.none, meaning };
 }
 
 export function printedBy(component: Component, rows: Row[]): Signature[] {

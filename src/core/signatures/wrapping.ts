@@ -64,9 +64,9 @@ export function rankOf(text: string): number | undefined {
   return rank === undefined ? undefined : Number(rank);
 }
 
-/** `kubectl logs --prefix`, Compose, stern, and a row of an event list. */
+/** `kubectl logs --prefix`, Compose, stern, and a row of an event list. `WARNING |` is a level, not a service. */
 const STREAM =
-  /^(?:\[(pod\/[^\]\s]{1,320})\]|([\w.-]{1,100}) {1,40}\| |([a-z][a-z\d.-]{1,100}-[a-z\d]{5} [a-z][a-z\d-]{1,62}) )/;
+  /^(?:\[(pod\/[^\]\s]{1,320})\]|(?![A-Z]{4,8} )([\w.-]{1,100}) {1,40}\| |([a-z][a-z\d.-]{1,100}-[a-z\d]{5} [a-z][a-z\d-]{1,62}) )/;
 const EVENT_OBJECT = /\s([Pp]od\/[a-z\d.-]{1,253})\s/;
 
 /** Whose line it is, in a log that mixes several pods; else the empty string. */

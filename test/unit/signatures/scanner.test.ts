@@ -27,10 +27,10 @@ const WRAPPINGS = {
 describe('the table of signatures', () => {
   for (const [name, wrap] of Object.entries(WRAPPINGS)) {
     it(`gives each row's example to that row alone (${name})`, () => {
-      for (const { id } of SIGNATURES) {
+      for (const { id, silent } of SIGNATURES) {
         assert.deepEqual(
           analyzeText(wrap(examples[id])).hits.map((hit) => [hit.signature, hit.count]),
-          [[id, 1]],
+          silent ? [] : [[id, 1]],
         );
       }
     });

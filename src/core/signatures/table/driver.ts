@@ -1,5 +1,5 @@
 import { t } from '@vscode/l10n';
-import { dropCompatLibrary } from '../remedies';
+import { dropCompatLibrary, releaseDriver } from '../remedies';
 import { cause, DEPTH, healthy, noise, printedBy, symptom } from '../signature';
 
 export const DRIVER = printedBy('driver', [
@@ -45,7 +45,7 @@ export const DRIVER = printedBy('driver', [
       'Failed to uninstall nvidia driver components',
     ],
     () => t('The old driver is still in use, so the installer cannot replace it.'),
-    { depth: DEPTH.install - 1 },
+    { depth: DEPTH.install - 1, fix: releaseDriver },
   ),
   cause(
     'module-unsigned',
@@ -157,7 +157,7 @@ export const DRIVER = printedBy('driver', [
       'NVIDIA driver is not loaded',
     ],
     () => t('The NVIDIA kernel module is not loaded on the node.'),
-    { unless: ['amdgpu'] },
+    { unless: ['amdgpu', 'QSql'] },
   ),
   cause(
     'host-library-missing',

@@ -78,6 +78,8 @@ export const HARDWARE = printedBy('kernel', [
       'uncorrectable ECC error detected',
       'DCGM_FR_VOLATILE_DBE_DETECTED',
       'volatile double-bit ECC error',
+      'Nvidia Double Bit error',
+      'NvidiaDoubleBitError',
       'had uncorrectable memory errors',
       'Remapping Failure Occurred…: Yes',
     ],
@@ -115,6 +117,7 @@ export const HARDWARE = printedBy('kernel', [
     { strict: true, details: /EventData:(?<xid>\d{1,3})\b/ },
   ),
   noise('gpu-identity', ['NVRM: GPU at '], () => t('The driver gives the UUID of the GPU at this address.'), {
+    silent: true,
     strict: true,
     details: /at (?:PCI:)?(?<pci>[\da-f:]{6,13}[\da-f])(?:\.\d)?: (?<uuid>GPU-[\da-f-]{36})/i,
   }),

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import { raiseWatchers } from '../remedies';
-import { cause, DEPTH, healthy, noise, printedBy, symptom } from '../signature';
+import { cause, DEPTH, healthy, noise, printedBy, probesForNvidia, symptom } from '../signature';
 
 export const PLUGIN = printedBy('plugin', [
   cause(
@@ -19,13 +19,15 @@ export const PLUGIN = printedBy('plugin', [
     {
       depth: DEPTH.plugin + 1,
       unless: ['OSError', 'Cannot init NVML', 'error while loading shared libraries'],
-      refine: ({ component }) =>
-        component === 'workload'
-          ? {
-              code: 'runtime/gpu-not-injected',
-              meaning: () => t('The container has no NVIDIA driver libraries: it started without its GPU.'),
-            }
-          : undefined,
+      refine: ({ component, otherVendor }) =>
+        otherVendor
+          ? probesForNvidia()
+          : component === 'workload'
+            ? {
+                code: 'runtime/gpu-not-injected',
+                meaning: () => t('The container has no NVIDIA driver libraries: it started without its GPU.'),
+              }
+            : undefined,
     },
   ),
   cause(
@@ -83,11 +85,11 @@ export const PLUGIN = printedBy('plugin', [
     'bad-config',
     'plugin/bad-config',
     [
-      'unable to load config:',
-      'unable to parse config file',
+      'plugins: unable to load config:',
+      'unable to parse config file: error parsing config file',
       'unable to finalize config',
       'unable to validate flags',
-      'number of replicas must be',
+      'number of replicas must be >= 2',
       'invalid --device-list-strategy',
       'invalid --device-id-strategy',
       'invalid --device-discovery-strategy',
@@ -101,6 +103,7 @@ export const PLUGIN = printedBy('plugin', [
       'unable to add default resources to config',
     ],
     () => t('The device plugin rejects its flags or its configuration file.'),
+    { unless: ['specified config file', 'specified config path', 'specified config dir'] },
   ),
   cause(
     'out-of-watchers',
@@ -121,6 +124,8 @@ export const PLUGIN = printedBy('plugin', [
       'device-plugins/…bind:',
       'device-plugins/kubelet.sock…connect:',
       'Cannot register to kubelet',
+      'failed to dial device plugin',
+      'error registering with device plugin manager',
       'Failed to register…with kubelet',
     ],
     () => t('The device plugin cannot register with the kubelet through its socket.'),
@@ -138,9 +143,12 @@ export const PLUGIN = printedBy('plugin', [
     [
       'device marked unhealthy',
       'Marking all devices as unhealthy',
-      'marking it as unhealthy',
+      'device…marking it as unhealthy',
+      'GPU…marking it as unhealthy',
+      'supported events…marking it as unhealthy',
       'Marking device…as unhealthy',
-      'marking it unhealthy',
+      'device…marking it unhealthy',
+      'GPU…marking it unhealthy',
     ],
     () => t('The device plugin marked a GPU unhealthy, and does not offer it until the plugin restarts.'),
     { confidence: 'certain' },
@@ -151,7 +159,12 @@ export const PLUGIN = printedBy('plugin', [
   symptom(
     'plugin-failed',
     'plugin/not-running',
-    ['Failed to start plugin', 'Failed to start one or more plugins', 'error starting plugins'],
+    [
+      'Failed to start plugin:',
+      "Failed to start plugin's",
+      'Failed to start one or more plugins',
+      'error starting plugins',
+    ],
     () => t('The device plugin could not start.'),
     { depth: DEPTH.symptom - 1 },
   ),
@@ -184,8 +197,11 @@ export const PLUGIN = printedBy('plugin', [
   noise('plugin-restart', ['inotify: …created, restarting', 'Received SIGHUP, restarting'], () =>
     t('The device plugin restarts itself, as it does when the kubelet restarts or its configuration changes.'),
   ),
-  noise('plugin-starting', ['Starting Plugins.', 'Retreiving plugins.'], () =>
-    t('The device plugin begins a new try.'),
+  noise(
+    'plugin-starting',
+    ['Starting Plugins.', 'Retreiving plugins.'],
+    () => t('The device plugin begins a new try.'),
+    { silent: true },
   ),
   healthy('nvml-found', ['Detected NVML platform'], () => t("The device plugin can load the driver's library."), [
     'plugin/nvml-not-found',

@@ -1,8 +1,28 @@
 import { t } from '@vscode/l10n';
 import { shrinkCache } from '../remedies';
-import { cause, DEPTH, healthy, noise, printedBy, symptom } from '../signature';
+import { cause, DEPTH, healthy, noise, printedBy, probesForNvidia, symptom, type Signature } from '../signature';
+
+const ifOtherVendor: Signature['refine'] = ({ otherVendor }) => (otherVendor ? probesForNvidia() : undefined);
 
 export const WORKLOAD = printedBy('workload', [
+  cause(
+    'needs-nvidia',
+    'runtime/gpu-not-injected',
+    ['RuntimeError: Found no NVIDIA driver on your system'],
+    () => t('The container has no NVIDIA driver libraries: it started without its GPU.'),
+    {
+      confidence: 'likely',
+      depth: DEPTH.plugin - 2,
+      refine: ({ otherVendor }) =>
+        otherVendor
+          ? {
+              code: 'workload/arch-unsupported',
+              meaning: () =>
+                t("The program is built for NVIDIA GPUs, but the container asks for another vendor's device."),
+            }
+          : undefined,
+    },
+  ),
   cause(
     'no-driver',
     'runtime/gpu-not-injected',
@@ -23,7 +43,12 @@ export const WORKLOAD = printedBy('workload', [
       "NVML doesn't exist on this system",
     ],
     () => t('The container has no NVIDIA driver libraries: it started without its GPU.'),
-    { unless: ['could not load NVML', 'initialize NVML'], confidence: 'likely', depth: DEPTH.plugin - 2 },
+    {
+      unless: ['could not load NVML', 'initialize NVML'],
+      confidence: 'likely',
+      depth: DEPTH.plugin - 2,
+      refine: ifOtherVendor,
+    },
   ),
   cause(
     'no-nvidia-smi',
@@ -38,7 +63,7 @@ export const WORKLOAD = printedBy('workload', [
     ],
     () =>
       t('The container has no nvidia-smi, which the NVIDIA runtime would have put there: it started without its GPU.'),
-    { confidence: 'likely', depth: DEPTH.plugin - 2 },
+    { confidence: 'likely', depth: DEPTH.plugin - 2, refine: ifOtherVendor },
   ),
   cause(
     'no-gpu',
@@ -116,7 +141,7 @@ export const WORKLOAD = printedBy('workload', [
       'CUDA_ERROR_OUT_OF_MEMORY',
       'cudaErrorMemoryAllocation',
       'hipErrorOutOfMemory',
-      'cudaMalloc failed',
+      'cudaMalloc failed…memory',
       'torch.OutOfMemoryError',
       'cuda.OutOfMemoryError',
       'cupy.cuda.memory.OutOfMemoryError',
@@ -133,7 +158,13 @@ export const WORKLOAD = printedBy('workload', [
     ],
     () => t('The program ran out of GPU memory.'),
     {
-      unless: ['this is not a failure', 'If you run into', 'If out-of-memory', 'to avoid CUDA'],
+      unless: [
+        'this is not a failure',
+        'If you run into',
+        'If out-of-memory',
+        'to avoid CUDA',
+        'OOM when allocating…by allocator…cpu',
+      ],
       clears: ['runtime/gpu-not-injected'],
     },
   ),
