@@ -4,25 +4,20 @@ import { badConditions, isDown } from '../cluster/node-health';
 import type { Node } from '../cluster/objects/node';
 import { nodeRef } from '../cluster/ref';
 import type { Finding, Report } from '../report/report';
-import { advice, harmless } from '../report/steps';
 import { finish } from './finish';
 import type { Inquiry, Probe } from './inquiry';
 import { cordonEvidence, cordonRemedies } from './scheduling/causes/cordon';
 import { notReadyFinding } from './scheduling/causes/not-ready';
 import { inspectNode } from './supply/inspect';
 
-/** A cordon on a `faulty` node protects pods, so lifting it is not offered. */
 function cordoned(node: Node, faulty: boolean): Finding {
-  const later = t('The cordon keeps new pods away from the fault above. Uncordon the node once that is mended.');
   return {
     code: 'scheduling/node-cordoned',
     severity: 'warning',
     confidence: 'certain',
     title: t('Node {0} is cordoned, so it takes no new pods.', node.metadata.name),
     evidence: cordonEvidence(node),
-    fixes: faulty
-      ? [harmless(t('Mend the node first'), advice(later))]
-      : cordonRemedies(node).map(({ title, risk, steps = [] }) => ({ title, risk, steps })),
+    fixes: cordonRemedies(node, faulty).map(({ title, risk, steps = [] }) => ({ title, risk, steps })),
   };
 }
 

@@ -1,5 +1,5 @@
 import { t } from '@vscode/l10n';
-import { expectedGpuResource, NVIDIA_GPU, requestsGpu } from '../cluster/gpu';
+import { expectedGpuResource, gpuRequests, NVIDIA_GPU, requestsGpu } from '../cluster/gpu';
 import { podRef } from '../cluster/ref';
 import type { Finding } from '../report/report';
 import type { Hints } from '../signatures/analysis';
@@ -18,7 +18,7 @@ function variable(subject: PodCase, container: string, name: string): string | u
 }
 
 /** Whether the container asks for a GPU in any way, a claim or a variable included. */
-function asksForGpu(subject: PodCase, name: string): boolean {
+export function asksForGpu(subject: PodCase, name: string): boolean {
   const container = containerNamed(subject, name);
   if (!container) return requestsGpu(subject.pod.spec);
   const visible = variable(subject, name, 'NVIDIA_VISIBLE_DEVICES') ?? 'void';
@@ -27,6 +27,15 @@ function asksForGpu(subject: PodCase, name: string): boolean {
     Boolean(container.resources?.claims?.length) ||
     !/^(void|none|)$/.test(visible)
   );
+}
+
+/** Sharing layers offer NVIDIA's cards under names of their own, so only these vendors are sure to be others. */
+const OTHER_VENDOR = /^(amd\.com|gpu\.intel\.com|habana\.ai|aws\.amazon\.com|google\.com|huawei\.com)\//;
+
+function asksForOtherVendor(subject: PodCase, name: string): boolean {
+  const container = containerNamed(subject, name);
+  const resources = container ? [...gpuRequests({ containers: [container] }).keys()] : [];
+  return resources.length > 0 && resources.every((resource) => OTHER_VENDOR.test(resource));
 }
 
 /** Whether the node's driver is of the image's CUDA family or newer, where a label and the image's tag say. */
@@ -41,6 +50,7 @@ function driverSuffices(subject: PodCase, container: string): boolean | undefine
 export async function hintsFor(subject: PodCase, container: string): Promise<Hints> {
   const component = 'workload';
   if (!asksForGpu(subject, container)) return { component, gpuInjected: false };
+  if (asksForOtherVendor(subject, container)) return { component, otherVendor: true };
   const { need } = await runtimeClassNeed(subject.inquiry.source);
   const hasClass = Boolean(subject.pod.spec.runtimeClassName);
   if (need === 'needed' && !hasClass) return { component, gpuInjected: false };
@@ -91,7 +101,7 @@ export async function explainBySpec(
     if (value !== undefined && /^(-1|none|void|)$/i.test(value))
       return hidden(subject, finding, container, name, value);
   }
-  if (subject.pod.spec.runtimeClassName) return undefined;
+  if (subject.pod.spec.runtimeClassName || asksForOtherVendor(subject, container)) return undefined;
   const { need, className: needed, evidence } = await runtimeClassNeed(subject.inquiry.source);
   // The plugin reaches the GPUs of this node, so its class is one that works here.
   const plugin = stackOn(subject.inquiry.source.cluster, nodeNameOf(subject)).find(({ part }) => part === 'plugin');

@@ -3,13 +3,14 @@ import type { ContainerStatus } from '../../cluster/objects/pod';
 import { allStatuses, standingExit, type Exit } from '../../cluster/pod-state';
 import { podRef } from '../../cluster/ref';
 import type { Evidence, Finding } from '../../report/report';
-import type { Hit, LogLine } from '../../signatures/analysis';
-import { excerptOf, findingFromHit } from '../../signatures/finding';
+import type { Analysis, Hit, LogLine } from '../../signatures/analysis';
+import { excerptOf, findingFromHit, matchLine } from '../../signatures/finding';
 import { analyzeText } from '../../signatures/scanner';
+import { EXCEPTION, unrecognisedIn } from '../../signatures/unrecognised';
 import { nodeNameOf } from '../check';
 import { fieldEvidence } from '../evidence';
 import type { PodCase } from '../inquiry';
-import { hintsFor } from '../not-injected';
+import { asksForGpu, hintsFor } from '../not-injected';
 import { readContainer, type ContainerLog } from '../read-log';
 
 /** What an error that names no cause points at: another rank, the GPU or its libraries, or the program alone. */
@@ -49,6 +50,16 @@ function blameOf(hit: Hit | undefined, line: LogLine | undefined): Blame {
   return /Segmentation fault|core dumped/.test(line.text) ? 'unknown' : 'program';
 }
 
+/** Frameworks warn of a missing GPU and go on with the CPU. This is the exception that such a run then died of. */
+function unrelatedException({ causes, tail }: Analysis): LogLine | undefined {
+  if (causes.length === 0 || causes.some(({ code }) => code !== 'runtime/gpu-not-injected')) return undefined;
+  const aboutGpu = (text: string): boolean =>
+    /cuda|gpu|cpu|nvidia|nvml|device|driver/i.test(text) || Boolean(matchLine(text));
+  if (tail.some(({ text }) => EXCEPTION.test(text) && aboutGpu(text))) return undefined;
+  const last = unrecognisedIn(tail);
+  return last && EXCEPTION.test(last.text) ? last : undefined;
+}
+
 async function read(subject: PodCase, status: ContainerStatus, exit: Exit): Promise<Failure> {
   const runs = await runsOf(subject, status.name);
   // The log of a container that runs again says nothing of how it ended. One that has ended is judged by its last run.
@@ -58,6 +69,8 @@ async function read(subject: PodCase, status: ContainerStatus, exit: Exit): Prom
     title: t('Pod {0}, termination message of {1}', subject.pod.metadata.name, status.name),
   };
   const log = [...ended, ...(said ? [said] : [])].find(({ analysis }) => analysis.tail.some(({ text }) => text.trim()));
+  const own = log && !asksForGpu(subject, status.name) ? unrelatedException(log.analysis) : undefined;
+  if (own) return { container: status.name, status, exit, log, line: own, blame: 'program' };
   const { causes = [], hits = [], unrecognised } = log?.analysis ?? {};
   // A rank's own error, ahead of the echo, makes it the one that the others lost.
   const echo = hits.find((it) => PEER_ECHOES.has(it.signature) && it.line <= (unrecognised?.line ?? Infinity));

@@ -3,12 +3,48 @@ import { podRef } from '../../cluster/ref';
 import type { Evidence, Finding } from '../../report/report';
 import { advice, describe, harmless, inspect } from '../../report/steps';
 import { someOf } from '../../report/words';
+import type { FilterName } from '../../scheduling/blocker';
+import { parseFailedScheduling } from '../../scheduling/failed-scheduling';
 import { fieldEvidence } from '../evidence';
 import type { PodCase } from '../inquiry';
+import { causeFromMessage } from './from-message';
 import type { Candidate } from './placement';
 
+/** The filters that the model may have passed only because it could not see all that they count. */
+function blindSpots({ pod, inquiry }: PodCase): Set<FilterName> {
+  const { cluster } = inquiry.source;
+  const filters = new Set<FilterName>();
+  // A dump is taken to hold every pod, but with one namespace in it, it is more likely a list of that one.
+  if (cluster.podCoverage().unseen && cluster.namespaces().length === 1)
+    filters.add('NodeResourcesFit').add('NodePorts').add('InterPodAffinity');
+  if (pod.spec.volumes?.some((it) => it.persistentVolumeClaim ?? it.ephemeral)) filters.add('NodeVolumeLimits');
+  return filters;
+}
+
+/** The scheduler's word, where it gives a reason that the model cannot check. */
+function beyondModel(subject: PodCase, said: Evidence): Finding | undefined {
+  const { reasons = [], volcano } = parseFailedScheduling(said.text) ?? {};
+  const foreign = volcano ? undefined : reasons.find(({ meaning }) => meaning === undefined);
+  if (foreign) {
+    const how = t('Look for that reason in the documentation of the scheduler plugins and extenders of this cluster.');
+    return {
+      ...undetermined(subject, undefined, said),
+      title: t('The scheduler refuses the pod for a reason that its default rules do not give: "{0}".', foreign.text),
+      fixes: [harmless(t('Find the plugin that gives this reason'), advice(how), describe(podRef(subject.pod)))],
+    };
+  }
+  const finding = causeFromMessage(reasons, said, { filters: blindSpots(subject) });
+  const explanation = t(
+    "The pod fits among what could be seen, so pods of other namespaces or their volumes probably take the room. This is read from the scheduler's message.",
+  );
+  return finding && { ...finding, confidence: 'possible', explanation };
+}
+
 /** The pod is unscheduled although the model places it. `said` is the scheduler's latest message. */
-export function fitsNow({ pod }: PodCase, fitting: readonly Candidate[], said: Evidence | undefined): Finding {
+export function fitsNow(subject: PodCase, fitting: readonly Candidate[], said: Evidence | undefined): Finding {
+  const overruled = said && beyondModel(subject, said);
+  if (overruled) return overruled;
+  const { pod } = subject;
   const nodes = someOf(fitting.map(({ node }) => node.metadata.name));
   return {
     code: 'scheduling/fits-now',

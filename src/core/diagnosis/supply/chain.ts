@@ -1,5 +1,5 @@
 import { t } from '@vscode/l10n';
-import { gpuModel, gpuSign, listedGpuResources } from '../../cluster/gpu';
+import { gpuModel, gpuSign, listedGpuResources, vendorOf } from '../../cluster/gpu';
 import { missingGpus, offeredGpuResources, unhealthyGpuResources } from '../../cluster/node-health';
 import { podState } from '../../cluster/pod-state';
 import { allocatableOf, capacityOf } from '../../cluster/requests';
@@ -15,8 +15,12 @@ const good = (detail: string | false | undefined): Reading | undefined =>
   detail ? { state: 'good', detail } : undefined;
 const broken = (detail: string): Reading => ({ state: 'broken', detail });
 
+/** Intel's graphics say nothing of the chain of another vendor's card. */
+const countsFor = (resource: string, name: string): boolean =>
+  vendorOf(name) !== 'intel' || vendorOf(resource) === 'intel';
+
 function allocatable({ node, resource }: Site, expected: boolean): Reading {
-  const offered = listedGpuResources(node).filter((name) => capacityOf(node, name) > 0);
+  const offered = listedGpuResources(node).filter((name) => capacityOf(node, name) > 0 && countsFor(resource, name));
   if (offered.length === 0) return { state: expected ? 'broken' : 'unseen', detail: t('No {0}', resource) };
   const missing = missingGpus(node);
   const counts = offered.map((name) =>
@@ -28,7 +32,7 @@ function allocatable({ node, resource }: Site, expected: boolean): Reading {
 /** What speaks for or against each link, apart from the findings. Labels can be stale, so they never prove a driver. */
 function readings(site: Site, expected: boolean): Record<Link, Reading | undefined> {
   const { node, stack, plugin } = site;
-  const offers = offeredGpuResources(node).length > 0;
+  const offers = offeredGpuResources(node).some((name) => countsFor(site.resource, name));
   const works = offers && plugin?.well !== false;
   const ready = (part: Part): boolean => stack.some((it) => it.part === part && it.well);
   const version = node.metadata.labels?.['nvidia.com/cuda.driver-version.full'];

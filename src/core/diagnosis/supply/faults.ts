@@ -34,6 +34,9 @@ const TITLES: Partial<Record<Code, (node: string) => string>> = {
   'driver/fabric-manager': (node) => t('CUDA cannot start on {0}, because Fabric Manager is down or mismatched.', node),
 };
 
+/** Signatures that the usual fixes of their code would not mend. */
+const HAS_OWN_FIX = new Set(['out-of-watchers', 'driver-in-use']);
+
 async function namedFinding(site: Site, witness: Observation, code: Code, { hit, source }: Sighting): Promise<Finding> {
   const general = findingFromHit(hit, { source, node: site.name });
   const { runtimeClassName } = witness.pod.spec;
@@ -58,7 +61,7 @@ async function namedFinding(site: Site, witness: Observation, code: Code, { hit,
       ...(nvml ? [classEvidence] : []),
       ...(witness.well ? [] : [stateEvidence(witness)]),
     ],
-    fixes: hit.signature === 'out-of-watchers' ? general.fixes : await fixesFor(code, site, witness, general.fixes),
+    fixes: HAS_OWN_FIX.has(hit.signature) ? general.fixes : await fixesFor(code, site, witness, general.fixes),
   };
 }
 

@@ -1,4 +1,5 @@
 import { t } from '@vscode/l10n';
+import { vendorOf, type GpuVendor } from '../../cluster/gpu';
 import {
   advertisesNoGpu,
   gpuConditions,
@@ -34,17 +35,24 @@ function xidsIn({ source, text }: Evidence): Sighting[] {
   return analyzeText(text).hits.flatMap((hit) => (hit.xid || hit.code === 'hardware/xid' ? { hit, source } : []));
 }
 
-export function kernelLogFix(name: string): Fix {
+const KERNEL_LOG: Partial<Record<GpuVendor, string>> = {
+  amd: "sudo dmesg -T | grep -iE 'amdgpu|kfd'",
+  intel: "sudo dmesg -T | grep -iwE 'i915|xe'",
+};
+
+export function kernelLogFix({ name, resource }: Site): Fix {
+  const script = KERNEL_LOG[vendorOf(resource)] ?? "sudo dmesg -T | grep -iE 'NVRM|Xid|amdgpu'\nnvidia-smi";
   return harmless(t('Read the kernel log of {0}', name), {
     action: 'host',
     node: name,
     text: t('Do this before any reboot, which clears it. An Xid names the fault and the card.'),
-    script: "sudo dmesg -T | grep -iE 'NVRM|Xid|amdgpu'\nnvidia-smi",
+    script,
   });
 }
 
 /** A health monitor's verdict, where it quotes no Xid that we can read. */
-function monitorFinding({ name }: Site, evidence: Evidence[]): Finding {
+function monitorFinding(site: Site, evidence: Evidence[]): Finding {
+  const { name } = site;
   const xid = evidence.some(({ text }) => /xid/i.test(text));
   return {
     code: xid ? 'hardware/xid' : 'gpu/unhealthy-devices',
@@ -54,8 +62,16 @@ function monitorFinding({ name }: Site, evidence: Evidence[]): Finding {
       ? t('A health monitor reports an Xid on {0}.', name)
       : t('A health monitor reports a GPU fault on {0}.', name),
     evidence,
-    fixes: [kernelLogFix(name)],
+    fixes: [kernelLogFix(site)],
   };
+}
+
+/** Some monitors raise their condition for any Xid, even one that a program caused on a sound card. */
+function programsXid({ name }: Site, verdicts: Evidence[]): Finding | undefined {
+  const quoted = verdicts.map((verdict) => xidsIn(verdict).find(({ hit }) => hit.code === 'workload/xid'));
+  const [first] = quoted;
+  if (!first || quoted.includes(undefined)) return undefined;
+  return { ...findingFromHit(first.hit, { source: first.source, node: name }), severity: 'info' };
 }
 
 /** Every Xid that the API shows for a node, and the gravest as a finding. One that has left no trace is `info`. */
@@ -82,7 +98,11 @@ export async function inspectHardware(site: Site): Promise<{ xids: Hit[]; findin
   const xids = all.map(({ hit }) => hit).filter(({ xid }) => xid);
   const grave = all.filter(({ hit }) => hit.code === 'hardware/xid' && hit.role === 'cause');
   const [first] = grave;
-  if (!first) return { xids, finding: verdicts.length > 0 ? monitorFinding(site, verdicts) : undefined };
+  if (!first)
+    return {
+      xids,
+      finding: verdicts.length > 0 ? (programsXid(site, verdicts) ?? monitorFinding(site, verdicts)) : undefined,
+    };
   const lacksGpus = advertisesNoGpu(node) || missingGpus(node) !== undefined;
   const explainsLack = lacksGpus && first.hit.confidence !== 'possible' && !old.includes(first);
   const stands = verdicts.length > 0 || unhealthyGpuResources(node).length > 0 || explainsLack;

@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
-import { expectedGpuResource, isGpuNode, vendorOf } from '../../cluster/gpu';
+import type { Cluster } from '../../cluster/cluster';
+import { expectedGpuResource, gpuSign, isGpuNode, NVIDIA_GPU, vendorOf } from '../../cluster/gpu';
 import {
   advertisesNoGpu,
   isDown,
@@ -19,7 +20,7 @@ import { DEPTHS, type Fault, type Site } from './fault';
 import { stackFaults } from './faults';
 import { inspectHardware } from './hardware';
 import { observe, stateEvidence } from './observe';
-import { isPresumedGpuNode, onlyHopes } from './presumed';
+import { hidesBehindGraphics, isPresumedGpuNode, onlyHopes } from './presumed';
 import { shortfall, stockEvidence } from './shortfall';
 import { stackOn } from './stack';
 
@@ -62,12 +63,13 @@ function ifItHasGpu(finding: Finding, { name, inquiry }: Site): Finding {
   };
 }
 
-async function work(probe: Probe, node: Node, resource: string): Promise<Inspection> {
+async function work(probe: Probe, node: Node, resource: string, awaited: boolean): Promise<Inspection> {
   const { cluster } = probe.inquiry.source;
   const { name } = node.metadata;
   const vendor = vendorOf(resource);
   const members = stackOn(cluster, name).filter((it) => vendor === 'other' || [vendor, 'other'].includes(it.vendor));
-  const presumed = isPresumedGpuNode(cluster, node);
+  const hidden = hidesBehindGraphics(cluster, node, resource);
+  const presumed = isPresumedGpuNode(cluster, node) || (hidden && gpuSign(node)?.vendor !== vendor);
   const expected = presumed || isGpuNode(node);
   // The statuses of pods on a node that is down are stale, and its logs cannot be read.
   const readable = expected && !isDown(node);
@@ -78,7 +80,8 @@ async function work(probe: Probe, node: Node, resource: string): Promise<Inspect
   const byClaims = !site.plugin && members.some(({ part }) => part === 'dra');
   const unhealthy = unhealthyGpuResources(node).length > 0;
   const lacksAll =
-    !byClaims && offeredGpuResources(node).length === 0 && (presumed || unhealthy || advertisesNoGpu(node));
+    !byClaims &&
+    (hidden || (offeredGpuResources(node).length === 0 && (presumed || unhealthy || awaited || advertisesNoGpu(node))));
   const [hardware, root] = await Promise.all([
     expected ? inspectHardware(site) : undefined,
     readable ? deepest(site, lacksAll) : undefined,
@@ -109,17 +112,24 @@ async function work(probe: Probe, node: Node, resource: string): Promise<Inspect
   return { findings, chain, xids: hardware?.xids ?? [], logs };
 }
 
+function mainResource(cluster: Cluster, node: Node): string {
+  if (gpuSign(node)?.vendor === 'nvidia' && hidesBehindGraphics(cluster, node, NVIDIA_GPU)) return NVIDIA_GPU;
+  return unhealthyGpuResources(node)[0] ?? offeredGpuResources(node)[0] ?? expectedGpuResource(node);
+}
+
 /** Everything that is wrong with a node's GPU stack, even while it still offers GPUs. Worked out once in an inquiry. */
-export async function inspectNode(
-  probe: Probe,
-  node: Node,
-  resource = unhealthyGpuResources(node)[0] ?? offeredGpuResources(node)[0] ?? expectedGpuResource(node),
-): Promise<Inspection> {
+export async function inspectNode(probe: Probe, node: Node, wanted?: string): Promise<Inspection> {
   const { inquiry } = probe;
-  const { inspection, unseen } = await inquiry.once(`supply node ${node.metadata.name} ${resource}`, async () => {
-    const own: Probe = { inquiry, unseen: [] };
-    return { inspection: await work(own, node, resource), unseen: own.unseen };
-  });
+  const resource = wanted ?? mainResource(inquiry.source.cluster, node);
+  // Intel's label marks ordinary machines too, so its GPU is missed only when a pod asks for it.
+  const awaited = wanted !== undefined && vendorOf(wanted) === 'intel' && gpuSign(node)?.vendor === 'intel';
+  const { inspection, unseen } = await inquiry.once(
+    `supply node ${node.metadata.name} ${resource} ${String(awaited)}`,
+    async () => {
+      const own: Probe = { inquiry, unseen: [] };
+      return { inspection: await work(own, node, resource, awaited), unseen: own.unseen };
+    },
+  );
   probe.unseen.push(...unseen);
   return inspection;
 }

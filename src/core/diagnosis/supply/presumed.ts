@@ -1,7 +1,8 @@
 import type { Cluster } from '../../cluster/cluster';
-import { isGpuNode, requestsGpu } from '../../cluster/gpu';
+import { gpuSign, isGpuNode, listedGpuResources, requestsGpu, vendorOf } from '../../cluster/gpu';
 import { isControlPlaneTaint } from '../../cluster/node-health';
 import { formatTaint, type Node } from '../../cluster/objects/node';
+import { capacityOf } from '../../cluster/requests';
 import { stackOn } from './stack';
 
 /** The machine types of the large clouds. One that is not a known GPU type has no GPU. */
@@ -35,6 +36,20 @@ export function isPresumedGpuNode(cluster: Cluster, node: Node): boolean {
   if (isGpuNode(node) || !mayHideGpu(node)) return false;
   if (onlyHopes(cluster).has(name)) return true;
   return stackOn(cluster, name).length > 0 && (isCalledGpuNode(node) || isSoleHost(cluster, node));
+}
+
+/**
+ * Whether a node offers only Intel's graphics, which most processors have, while a label or a plugin shows that the
+ * card for this resource should be there too.
+ */
+export function hidesBehindGraphics(cluster: Cluster, node: Node, resource: string): boolean {
+  const vendor = vendorOf(resource);
+  const registered = listedGpuResources(node).filter((name) => capacityOf(node, name) > 0);
+  if (vendor === 'intel' || registered.length === 0 || registered.some((name) => vendorOf(name) !== 'intel'))
+    return false;
+  if (node.metadata.labels?.['nvidia.com/gpu.workload.config']?.startsWith('vm-')) return false;
+  if (gpuSign(node)?.vendor === vendor) return true;
+  return stackOn(cluster, node.metadata.name).some((it) => it.part === 'plugin' && it.vendor === vendor);
 }
 
 const known = new WeakMap<Cluster, { revision: number; hopes: ReadonlySet<string> }>();

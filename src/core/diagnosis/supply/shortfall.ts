@@ -58,7 +58,7 @@ export function shortfall(site: Site): Finding {
       code: 'gpu/unhealthy-devices',
       title: t('Node {0} has withdrawn {1} of its {2} GPUs as unhealthy.', name, lost, capacity),
       explanation: t('A GPU stays withdrawn until the device plugin restarts, even if the fault has passed.'),
-      fixes: [kernelLogFix(name), ...pluginFixes(site)],
+      fixes: [kernelLogFix(site), ...pluginFixes(site)],
     };
   }
   if (missing) {
@@ -68,13 +68,13 @@ export function shortfall(site: Site): Finding {
       severity: 'warning',
       title: t('Node {0} offers {1} GPUs, but its labels promise {2}.', name, capacity, missing.promised),
       explanation: t('A card that has failed or dropped off the bus is not counted when the device plugin starts.'),
-      fixes: [kernelLogFix(name), ...pluginFixes(site)],
+      fixes: [kernelLogFix(site), ...pluginFixes(site)],
     };
   }
   return {
     ...finding,
     code: 'gpu/not-advertised',
     title: t('Node {0} should have a GPU, but does not offer {1}.', name, resource),
-    fixes: [...pluginFixes(site), kernelLogFix(name)],
+    fixes: [...pluginFixes(site), kernelLogFix(site)],
   };
 }

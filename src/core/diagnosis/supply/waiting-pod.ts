@@ -1,5 +1,5 @@
 import { t } from '@vscode/l10n';
-import { gpuHealthTaints } from '../../cluster/node-health';
+import { gpuConditions, gpuHealthTaints } from '../../cluster/node-health';
 import type { Node } from '../../cluster/objects/node';
 import type { Fix } from '../../report/fix';
 import type { Evidence, Finding } from '../../report/report';
@@ -32,7 +32,8 @@ export async function withPodsPart(subject: PodCase, finding: Finding, said: Evi
 
 /** Why a node was cordoned or tainted, where its stack shows it: lifting that would put the pod on a faulty GPU. */
 export async function faultsBehindFence(subject: PodCase, node: Node, told: readonly Finding[]): Promise<Finding[]> {
-  if (!node.spec.unschedulable && gpuHealthTaints(node).length === 0) return [];
+  const tainted = told.some(({ code }) => code === 'scheduling/untolerated-taint') && gpuConditions(node).length > 0;
+  if (!node.spec.unschedulable && !tainted && gpuHealthTaints(node).length === 0) return [];
   const { findings } = await inspectNode(subject, node);
   return findings.filter(({ code, severity }) => severity !== 'info' && !told.some((it) => it.code === code));
 }

@@ -4,6 +4,8 @@ import { nodeRef } from '../../../cluster/ref';
 import type { Evidence } from '../../../report/report';
 import { advice, describe, harmless } from '../../../report/steps';
 import { fieldEvidence } from '../../evidence';
+import { faultsOf } from '../../node-stack';
+import { inspectNode } from '../../supply/inspect';
 import type { Remedy } from '../remedy';
 import { blockersOf, nodesWith, type Explainer } from '../scene';
 import { withoutTaints } from './taint';
@@ -19,7 +21,8 @@ export function cordonEvidence(node: Node): Evidence[] {
   ];
 }
 
-export function cordonRemedies(node: Node): Remedy[] {
+/** A cordon on a `faulty` node protects pods, so lifting it is not offered. */
+export function cordonRemedies(node: Node, faulty: boolean): Remedy[] {
   const { name } = node.metadata;
   const upgrade = node.metadata.labels?.[UPGRADE_STATE];
   const upgrading = Boolean(upgrade) && upgrade !== 'upgrade-done';
@@ -37,10 +40,15 @@ export function cordonRemedies(node: Node): Remedy[] {
     advice(t('The GPU Operator cordoned the node to upgrade its driver, and uncordons it when that has worked.')),
     describe(nodeRef(node)),
   );
-  return upgrading ? [wait, uncordon] : [uncordon];
+  if (!faulty) return upgrading ? [wait, uncordon] : [uncordon];
+  const mend = harmless(
+    t('Mend {0} first', name),
+    advice(t("The cordon keeps new pods away from the node's GPU fault. Uncordon the node once that is mended.")),
+  );
+  return upgrading && upgrade !== 'upgrade-failed' ? [wait] : [mend];
 }
 
-export const explainCordon: Explainer = (obstacle, scene) => {
+export const explainCordon: Explainer = async (obstacle, scene) => {
   const { node } = scene.nearest;
   const taints = blockersOf(obstacle, 'TaintToleration').map(({ taint }) => taint);
   const evidence = [
@@ -58,11 +66,13 @@ export const explainCordon: Explainer = (obstacle, scene) => {
     };
   }
   const nodes = nodesWith(scene, ({ filter }) => filter === 'NodeUnschedulable');
+  const [fault] = faultsOf(await inspectNode(scene, node));
   return {
     code: 'scheduling/node-cordoned',
     severity: 'error',
     title: t('A cordon keeps the pod off {0}.', nodes),
+    explanation: fault && t('The GPUs of {0} have a fault, which may be why it was cordoned.', node.metadata.name),
     evidence,
-    remedies: cordonRemedies(node),
+    remedies: cordonRemedies(node, fault !== undefined),
   };
 };

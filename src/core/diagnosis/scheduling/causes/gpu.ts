@@ -10,6 +10,7 @@ import { fieldEvidence } from '../../evidence';
 import { renameResource } from '../../fixes/resize';
 import { explainSupply } from '../../supply/explain';
 import { inspectNode } from '../../supply/inspect';
+import { hidesBehindGraphics } from '../../supply/presumed';
 import { freeOn } from '../make-room';
 import type { Cause, Explainer } from '../scene';
 import { askForLess, explainSum, requestEvidence, shortageEvidence, shortageOf, type Shortage } from '../shortage';
@@ -68,7 +69,8 @@ export const explainGpu: Explainer = async (obstacle, scene) => {
   const { node } = scene.nearest;
   const capacity = capacityOf(node, resource);
   const offered = offeredGpuResources(node);
-  if (allocatable === 0 && capacity === 0 && offered.length > 0) {
+  const hidden = hidesBehindGraphics(scene.inquiry.source.cluster, node, resource);
+  if (allocatable === 0 && capacity === 0 && offered.length > 0 && !hidden) {
     const renaming = wrongName(shortage, offered);
     // A slice is also missing when the layout that should provide it could not be applied.
     const { findings = [] } = resource.includes('/mig-') ? await inspectNode(scene, node) : {};

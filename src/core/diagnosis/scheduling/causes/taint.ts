@@ -1,5 +1,5 @@
 import { t } from '@vscode/l10n';
-import { isControlPlaneTaint } from '../../../cluster/node-health';
+import { gpuConditions, isControlPlaneTaint } from '../../../cluster/node-health';
 import { formatTaint, type Node, type Taint } from '../../../cluster/objects/node';
 import type { Toleration } from '../../../cluster/objects/pod';
 import { nodeRef, podRef } from '../../../cluster/ref';
@@ -14,6 +14,8 @@ import { blockersOf, nodesWith, type Explainer } from '../scene';
 /** Health monitors mark a broken GPU node with taints such as these. */
 const MARKS_A_FAULT = /unhealthy|xid|fault(?<!default)|broken|gpu-error|quarantine/i;
 
+const reserveForGpus = (taints: readonly Taint[]): boolean => taints.every(({ key }) => /gpu|^sku$/i.test(key));
+
 function riskOfTolerating(taints: readonly Taint[]): Risk {
   if (taints.some((taint) => MARKS_A_FAULT.test(formatTaint(taint)))) {
     return { level: 'high', text: t('This taint seems to mark a faulty node, where the pod may fail.') };
@@ -21,7 +23,7 @@ function riskOfTolerating(taints: readonly Taint[]): Risk {
   if (taints.some(isControlPlaneTaint)) {
     return { level: 'medium', text: t("The pod would compete with the cluster's own services for that node.") };
   }
-  return taints.every(({ key }) => /gpu|^sku$/i.test(key))
+  return reserveForGpus(taints)
     ? { level: 'low', text: t('The taint reserves the node for GPU work; check that this pod is meant to run there.') }
     : { level: 'medium', text: t('Someone set this taint to reserve the node; check that this pod may run there.') };
 }
@@ -65,7 +67,13 @@ export const explainTaint: Explainer = (obstacle, scene) => {
   const texts = taints.map(formatTaint);
   const nodes = nodesWith(scene, (it) => it.filter === 'TaintToleration' && texts.includes(formatTaint(it.taint)));
   const tolerations = (scene.pod.spec.tolerations ?? []).filter(({ key }) => !key?.startsWith('node.kubernetes.io/'));
-  const toleration = tolerate(taints);
+  const fenced = gpuConditions(node).length > 0 && !reserveForGpus(taints);
+  const toleration = tolerate(
+    taints,
+    fenced
+      ? { level: 'high', text: t('A health monitor reports a GPU fault on this node, so the pod may fail there.') }
+      : undefined,
+  );
   const askFirst = harmless(
     t('Find out why {0} was tainted', name),
     advice(t('The taint goes once the fault is mended. Until then the pod needs another node.')),

@@ -1,3 +1,4 @@
+import { vendorOf } from '../../../cluster/gpu';
 import type { Code } from '../../../report/catalogue';
 import type { Fix } from '../../../report/fix';
 import type { Site } from '../fault';
@@ -33,7 +34,7 @@ export async function fixesFor(code: Code, site: Site, witness: Observation, gen
       return [rebootFix(site), confirmFix(site)];
     case 'driver/not-loaded':
     case 'driver/install-failed':
-      return [...driverFixes(site), ...general, confirmFix(site)];
+      return [...driverFixes(site), ...(vendorOf(site.resource) === 'amd' ? [] : general), confirmFix(site)];
     default:
       return general;
   }
