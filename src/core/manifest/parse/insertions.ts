@@ -1,15 +1,16 @@
 import type { Insertion } from './mask';
 import { lastAtOrBefore, positionsIn } from './sorted';
-import type { Tree } from './tree';
+import type { Entry, Tree } from './tree';
 
 /** Marks the values that a template's inserted lines would become part of, going by their indentation. */
 export function markInsertions(root: Tree, insertions: readonly Insertion[], text: string): void {
   const positionOf = positionsIn(text);
   for (const { offset, column } of insertions) {
     for (let node: Tree | undefined = root; node;) {
-      const written = node.written ?? [];
+      if (column === undefined && !node.written && node.value !== null) break;
+      const written: Entry[] = node.written ?? [];
       const before: Tree | undefined = written[lastAtOrBefore(written, offset, (entry) => entry.start)]?.node;
-      const own = positionOf(node.start).column;
+      const own: number = positionOf(node.start).column;
       const deeper: boolean = before !== undefined && (column === undefined || column > own);
       if (!deeper || column === undefined || (text[node.start] === '[' && offset < node.end)) node.open = true;
       // A list may stand at the same indentation as its key.

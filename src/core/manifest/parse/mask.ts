@@ -26,6 +26,7 @@ const TAG = new RegExp(
     // One that is still being typed.
     /\{\{.*/,
     /\$\{[^{}\n]{1,200}\}/,
+    /\{[A-Za-z_][\w-]{0,80}\}/,
     /\$[A-Z_]\w*(?=\r?$)/,
   ]
     .map(({ source }) => source)
@@ -115,6 +116,6 @@ export function mask(text: string): Masked {
     insertions.push({ offset: last.offset, column: columnOf(last.source, 0) });
     return line.slice(0, last.offset - start).padEnd(line.length);
   });
-  const tags = found.filter(({ source }) => source.startsWith('{')).map(({ offset }) => offset);
+  const tags = found.filter(({ source }) => /^\{[{%#]/.test(source)).map(({ offset }) => offset);
   return { text: masked, tags, insertions, branchAt: branchesOf(found) };
 }

@@ -51,7 +51,7 @@ function attempt(masked: Masked, text: string): Attempt {
   const { root, problem, aliased } = buildTree(document.contents, masked);
   if (problem) return { document, comments, aliased, problem };
   markInsertions(root, masked.insertions, text);
-  return { comments, aliased, root: root.value === null ? undefined : root };
+  return { document, comments, aliased, root: root.value === null ? undefined : root };
 }
 
 /** Whether a tag stands outside strings and comments, so that the text is not meant to be YAML yet. */

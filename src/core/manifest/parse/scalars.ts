@@ -21,7 +21,8 @@ export function plainValue(source: string): unknown {
   return numeric && Number.isFinite(Number(digits)) ? sign * Number(digits) : source;
 }
 
-const PLACEHOLDER = /\{[{%]|\$[{(]?[A-Za-z_]|<[A-Za-z][^<>\n]{0,80}>|__[A-Z][A-Z\d_]{0,80}__|^%\w+%$|^@\w+@$/;
+const PLACEHOLDER =
+  /\{[{%]|\{[A-Za-z_][\w-]{0,80}\}|\$[{(]?[A-Za-z_]|<[A-Za-z][^<>\n]{0,80}>|__[A-Z][A-Z\d_]{0,80}__|^%\w+%$|^@\w+@$/;
 
 /** Whether something is still to be put into this string, by a template, a script or a reader. */
 export function hasPlaceholder(value: string): boolean {
