@@ -3,7 +3,7 @@ import { conditionOf, type Metadata, type OwnerReference } from './objects/meta'
 import { namespaceOf, type Pod, type PodTemplate } from './objects/pod';
 import type { Workload } from './objects/workload';
 import type { Ref } from './ref';
-import type { Source } from './source';
+import type { RawObject, Source } from './source';
 
 export const WORKLOAD_KINDS = [
   'Deployment',
@@ -23,6 +23,8 @@ export interface Owner {
   kind?: WorkloadKind;
   /** Absent for a custom resource, and where the source could not show it. */
   object?: Workload;
+  /** A custom resource as it is, where a fix could edit it in place and the source could show it. */
+  raw?: RawObject;
 }
 
 export function workloadKind({ kind, apiVersion }: Pick<Ref, 'kind' | 'apiVersion'>): WorkloadKind | undefined {

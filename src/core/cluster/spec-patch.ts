@@ -3,7 +3,7 @@ import { isRecord, own } from './shape';
 import type { RawObject } from './source';
 
 /** The lists that a strategic merge patch merges by a key. It replaces any other list as a whole. */
-const MERGE_KEYS: Record<string, string> = {
+export const MERGE_KEYS: Record<string, string> = {
   containers: 'name',
   initContainers: 'name',
   volumes: 'name',

@@ -3,6 +3,7 @@ import type { Pod } from '../cluster/objects/pod';
 import { ownersOf } from '../cluster/owners';
 import { podRef } from '../cluster/ref';
 import type { Finding } from '../report/report';
+import { withEditableOwner } from './fixes/custom-owner';
 import type { PodCase, Probe } from './inquiry';
 
 /** Looks at a pod that has a node. It returns nothing where the fault is not its own kind, else root cause first. */
@@ -11,7 +12,7 @@ export type Check = (subject: PodCase) => Finding[] | Promise<Finding[]>;
 /** The case of a pod. Its gaps go to the probe that asks. */
 export async function openCase({ inquiry, unseen }: Probe, pod: Pod): Promise<PodCase> {
   const [owners, events] = await Promise.all([
-    ownersOf(inquiry.source, pod),
+    ownersOf(inquiry.source, pod).then((found) => withEditableOwner(inquiry.source, found)),
     inquiry.events({ ...podRef(pod), uid: pod.metadata.uid }),
   ]);
   unseen.push(events.unseen);

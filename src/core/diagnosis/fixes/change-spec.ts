@@ -8,6 +8,7 @@ import { specPatch } from '../../cluster/spec-patch';
 import { withoutMergedLabelKeys } from '../../cluster/unmerge';
 import type { Step } from '../../report/fix';
 import { advice } from '../../report/steps';
+import { changeCustomOwner } from './custom-owner';
 
 /** A change to a pod spec. It is run on the pod, for the model, and on the owner's template, for the patch. */
 export type SpecEdit = (spec: PodSpec) => PodSpec;
@@ -125,6 +126,8 @@ export function changeSpec(pod: Pod, owners: readonly Owner[], edit: SpecEdit): 
       return { ...run, steps: [...later, ...run.steps] };
     }
     case undefined: {
+      const inPlace = changeCustomOwner(pod, top, edit);
+      if (inPlace) return inPlace;
       const text = t('Merge this into the pod spec in {0}, which would undo a change to the pod itself.', name);
       return { steps: [advice(text, stringify(spec))], effects: [] };
     }
