@@ -34,8 +34,8 @@ export function excerptOf(analysis: Analysis, title: string, log?: LogRequest): 
   return { title, ...(log && { log }), lines: [...lines.values()].sort((a, b) => a.line - b.line) };
 }
 
-function placeOf({ count, first, last }: Hit, source: string): string {
-  if (count === 1) return first ? t('{0}, at {1}', source, first) : source;
+function placeOf({ count, first, last, text }: Hit, source: string): string {
+  if (count === 1) return first && !text.includes(first) ? t('{0}, at {1}', source, first) : source;
   if (first && last && first !== last) return t('{0}, {1} times from {2} to {3}', source, count, first, last);
   return t('{0}, {1} times', source, count);
 }

@@ -144,9 +144,10 @@ describe("other vendors' GPUs", () => {
 describe('a pod that seems to fit', () => {
   const host = gpuNode('n', { gpus: 1 });
 
-  it('is not said to, on the evidence of one namespace', async () => {
+  it('is said to only with a caveat, on the evidence of one namespace', async () => {
     const report = await reportOn([host, waits()], { complete: false });
-    assert.deepEqual([causes(report), report.findings[0].confidence], [['gpu/all-in-use'], 'possible']);
+    assert.deepEqual([causes(report), report.findings[0].confidence], [['scheduling/fits-now'], 'possible']);
+    assert.match(report.findings[0].title, /unless pods that are not in this dump/);
   });
 
   it('is not said to, against a scheduler plugin', async () => {

@@ -14,7 +14,7 @@ describe('a device plugin that runs under runc', () => {
   it('is the cause, with the chain and the log', async () => {
     const report = await story(gpuNode());
     assert.deepEqual(causes(report), ['plugin/nvml-not-found']);
-    assert.equal(report.findings[0].confidence, 'certain');
+    assert.equal(report.findings[0].confidence, 'likely');
     assert.deepEqual(
       report.chain.links.map(({ state }) => state),
       ['good', 'unseen', 'broken', 'broken', 'broken'],
@@ -105,6 +105,6 @@ describe('a device plugin that runs under runc', () => {
       Object.values(requests).every((count) => count <= 10),
       JSON.stringify(requests),
     );
-    assert.equal(reports.filter(({ findings }) => findings[0].confidence === 'certain').length, requests.log);
+    assert.equal(reports.filter(({ findings }) => findings[0].confidence === 'likely').length, requests.log);
   });
 });

@@ -1,8 +1,9 @@
 import { t } from '@vscode/l10n';
 import { formatRef, podRef } from '../../cluster/ref';
 import type { Comparison } from '../../report/exhibits';
+import type { Fix } from '../../report/fix';
 import type { Finding } from '../../report/report';
-import { advice, harmless } from '../../report/steps';
+import { advice } from '../../report/steps';
 import { readKernelLog } from '../../signatures/remedies';
 import { burnTest, cordonNode } from '../fixes/test-node';
 import type { PodCase } from '../inquiry';
@@ -19,8 +20,8 @@ function standsOut(blame: Blame, { failingHere, wellHere, wellElsewhere }: Sprea
 function explanationOf({ traits }: Comparison, differences: readonly string[]): string {
   if (differences.length > 0) {
     return t(
-      'It differs from the good nodes in this: {0}. Rule that out before you suspect the hardware.',
-      differences.join('; '),
+      'It differs from the good nodes ({0}). Rule that out before you suspect the hardware.',
+      differences.join(', '),
     );
   }
   return traits.length > 0
@@ -35,15 +36,18 @@ export function suspectNode(subject: PodCase, crash: Finding, blame: Blame, spre
   const node = comparison.suspect;
   const differences = comparison.traits
     .filter(({ differs }) => differs)
-    .map(({ trait, suspect, others }) => t('{0} is {1}, not {2}', trait, suspect, others));
-  const align = harmless(
-    t('Make {0} match the good nodes', node),
-    advice(
-      t(
-        'Change one difference at a time, and run the workload there again. If the GPU model differs, check that the image supports it.',
+    .map(({ trait, suspect, others }) => t('{0}: {1} against {2}', trait, suspect, others));
+  const align: Fix = {
+    title: t('Make {0} match the good nodes', node),
+    steps: [
+      advice(
+        t(
+          'Change one difference at a time, and run the workload there again. If the GPU model differs, check that the image supports it.',
+        ),
       ),
-    ),
-  );
+    ],
+    risk: { level: 'medium', text: t('A new driver or kernel needs a drain and a reboot.') },
+  };
   const strong = blame === 'gpu' && wellHere === 0 && wellElsewhere > 1 && failingHere + wellElsewhere > 3;
   return {
     code: 'hardware/suspect-node',
@@ -55,7 +59,7 @@ export function suspectNode(subject: PodCase, crash: Finding, blame: Blame, spre
       {
         source: t('Pods of {0}', formatRef(subject.owners.at(-1)?.ref ?? podRef(subject.pod))),
         text: t(
-          'On {0}: {1} failing, {2} well. On other nodes: 0 failing, {3} well.',
+          'On {0}: {1} failing, {2} running. On other nodes: 0 failing, {3} running.',
           node,
           failingHere,
           wellHere,

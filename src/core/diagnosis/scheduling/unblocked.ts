@@ -11,14 +11,8 @@ import { causeFromMessage } from './from-message';
 import type { Candidate } from './placement';
 
 /** The filters that the model may have passed only because it could not see all that they count. */
-function blindSpots({ pod, inquiry }: PodCase): Set<FilterName> {
-  const { cluster } = inquiry.source;
-  const filters = new Set<FilterName>();
-  // A dump is taken to hold every pod, but with one namespace in it, it is more likely a list of that one.
-  if (cluster.podCoverage().unseen && cluster.namespaces().length === 1)
-    filters.add('NodeResourcesFit').add('NodePorts').add('InterPodAffinity');
-  if (pod.spec.volumes?.some((it) => it.persistentVolumeClaim ?? it.ephemeral)) filters.add('NodeVolumeLimits');
-  return filters;
+function blindSpots({ pod }: PodCase): Set<FilterName> {
+  return new Set(pod.spec.volumes?.some((it) => it.persistentVolumeClaim ?? it.ephemeral) ? ['NodeVolumeLimits'] : []);
 }
 
 /** The scheduler's word, where it gives a reason that the model cannot check. */
@@ -35,7 +29,7 @@ function beyondModel(subject: PodCase, said: Evidence): Finding | undefined {
   }
   const finding = causeFromMessage(reasons, said, { filters: blindSpots(subject) });
   const explanation = t(
-    "The pod fits among what could be seen, so pods of other namespaces or their volumes probably take the room. This is read from the scheduler's message.",
+    "The pod fits among what could be seen, so other pods' volumes probably take the room. This is read from the scheduler's message.",
   );
   return finding && { ...finding, confidence: 'possible', explanation };
 }
@@ -45,12 +39,20 @@ export function fitsNow(subject: PodCase, fitting: readonly Candidate[], said: E
   const overruled = said && beyondModel(subject, said);
   if (overruled) return overruled;
   const { pod } = subject;
+  const { cluster } = subject.inquiry.source;
+  // A dump is taken to hold every pod, but with one namespace in it, it may well be a list of that one.
+  const mayLackPods = said !== undefined && cluster.podCoverage().unseen && cluster.namespaces().length === 1;
   const nodes = someOf(fitting.map(({ node }) => node.metadata.name));
   return {
     code: 'scheduling/fits-now',
     severity: 'warning',
-    confidence: 'likely',
-    title: t('The pod is still unscheduled, but it fits {0} now.', nodes),
+    confidence: mayLackPods ? 'possible' : 'likely',
+    title: mayLackPods
+      ? t(
+          'The pod is still unscheduled, but it fits {0} now, unless pods that are not in this dump take the room.',
+          nodes,
+        )
+      : t('The pod is still unscheduled, but it fits {0} now.', nodes),
     explanation: said
       ? t('Room may have come free since the scheduler last tried. If it stays so, the scheduler has rules of its own.')
       : t('The scheduler has not answered for this pod yet. If it stays so, the scheduler may be down.'),

@@ -47,6 +47,10 @@ function readings(site: Site, expected: boolean): Record<Link, Reading | undefin
   };
 }
 
+function faultLabel({ code }: Finding): string {
+  return code === 'plugin/nvml-not-found' ? t('The plugin got no driver library') : CATALOGUE[code].name();
+}
+
 /** `expected` says whether the node should offer GPUs at all. */
 export function chainOf(site: Site, findings: readonly Finding[], expected: boolean): Chain {
   const seen = readings(site, expected);
@@ -55,7 +59,7 @@ export function chainOf(site: Site, findings: readonly Finding[], expected: bool
       ({ code, severity }) => severity !== 'info' && link !== 'allocatable' && linkOf(code) === link,
     );
     const unseen: Reading = { state: 'unseen', detail: t('Nothing shows its state') };
-    return { link, ...(fault ? broken(CATALOGUE[fault.code].name()) : (seen[link] ?? unseen)) };
+    return { link, ...(fault ? broken(faultLabel(fault)) : (seen[link] ?? unseen)) };
   });
   return { node: site.name, links };
 }

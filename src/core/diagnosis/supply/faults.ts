@@ -49,7 +49,9 @@ async function namedFinding(site: Site, witness: Observation, code: Code, { hit,
   return {
     ...general,
     severity: 'error',
-    ...(witness.borrowed && { confidence: hit.confidence === 'certain' ? 'likely' : hit.confidence }),
+    // A host with no driver gives the same NVML message, so that cause is never certain.
+    ...((nvml || witness.borrowed) &&
+      hit.confidence === 'certain' && { confidence: nvml && witness.borrowed ? 'possible' : 'likely' }),
     ...(title && { title, explanation: hit.meaning }),
     ...(nvml && {
       explanation: t(

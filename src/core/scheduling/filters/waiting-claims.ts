@@ -64,8 +64,11 @@ function volumePin({ spec }: PersistentVolume): Requirement | undefined {
   return others.length > 0 ? undefined : term?.matchExpressions?.find(({ operator }) => operator === 'In');
 }
 
-/** The existing volumes that could serve a claim. One that is reserved for it rules out the rest. */
-function candidates(claim: VolumeClaim, volumes: readonly PersistentVolume[]): PersistentVolume[] {
+/** The existing volumes that could serve a claim. One that is reserved for it rules out the free ones. */
+function candidates(
+  claim: VolumeClaim,
+  volumes: readonly PersistentVolume[],
+): { reserved?: PersistentVolume; freeNear: (node: Node) => PersistentVolume[] } {
   const { selector, accessModes = [], volumeMode = 'Filesystem', volumeAttributesClassName = '' } = claim.spec;
   const suitable = volumes.filter(
     (volume) =>
@@ -81,14 +84,14 @@ function candidates(claim: VolumeClaim, volumes: readonly PersistentVolume[]): P
       claimRef.namespace === namespaceOf(claim) &&
       (!claimRef.uid || claimRef.uid === claim.metadata.uid),
   );
-  if (reserved) return [reserved];
-  return suitable.filter(
+  const free = suitable.filter(
     ({ metadata, spec, status }) =>
       !spec.claimRef &&
       status.phase === 'Available' &&
       (!selector || matchesLabelSelector(selector, metadata.labels)) &&
       accessModes.every((mode) => spec.accessModes?.includes(mode)),
   );
+  return { reserved, freeNear: nearNode(free, volumePin) };
 }
 
 function canProvision({ provisioner, allowedTopologies }: StorageClass, { metadata }: Node): boolean {
@@ -141,7 +144,7 @@ export function waitingClaimsCheck(waiting: readonly WaitingClaim[], context: Fi
     .map((entry) => ({
       claim: entry.claim.metadata.name,
       selected: entry.claim.metadata.annotations?.['volume.kubernetes.io/selected-node'],
-      volumesNear: nearNode(candidates(entry.claim, volumes.items), volumePin),
+      ...candidates(entry.claim, volumes.items),
       provision: provisioning(entry, context),
     }));
   const unseenVolumes: Doubt = { filter, why: t('The free volumes could not be seen.'), unseen: volumes.unseen };
@@ -149,12 +152,14 @@ export function waitingClaimsCheck(waiting: readonly WaitingClaim[], context: Fi
   return (node, { blockers, doubts }) => {
     const taken: PersistentVolume[] = [];
     const refused = new Set<string>();
-    for (const { claim, selected, volumesNear, provision } of plans) {
+    for (const { claim, selected, reserved, freeNear, provision } of plans) {
       if (selected !== undefined && selected !== node.metadata.name) {
         blockers.push({ filter, rule: 'selected-node', claim, selected });
         continue;
       }
-      const match = (selected === undefined ? volumesNear(node) : [])
+      // A claim that the pod names twice is matched twice, and its reserved volume serves only the first time.
+      const offered = reserved && !taken.includes(reserved) ? [reserved] : freeNear(node);
+      const match = (selected === undefined ? offered : [])
         .sort((a, b) => sizeOf(a) - sizeOf(b))
         .find((volume) => !taken.includes(volume) && !volumeAffinityMiss(volume, node));
       if (match) taken.push(match);

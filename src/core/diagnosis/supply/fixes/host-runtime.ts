@@ -23,7 +23,7 @@ export function hostRuntimeSteps(node: Node, { asDefault }: { asDefault: boolean
   });
   const configure = (runtime: string, more = ''): string =>
     `sudo nvidia-ctk runtime configure --runtime=${runtime}${more}${asDefault ? ' --set-as-default' : ''}`;
-  const withToolkit = t('With the driver and the NVIDIA Container Toolkit installed on the node, run:');
+  const withToolkit = t('The driver and the NVIDIA Container Toolkit must be installed on the node first.');
   switch (platform) {
     case 'k3s':
     case 'rke2': {
