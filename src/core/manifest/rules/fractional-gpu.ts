@@ -8,7 +8,8 @@ export const fractionalGpu: Rule = ({ site }) =>
   gpuCounts(site).flatMap((count): Draft[] => {
     const fields = writtenFields(count).filter(({ path }) => !site.document.isUnknown(path));
     const wrong = fields.find((field) => !isWholeCount(field));
-    if (!wrong) return [];
+    // The retired name is a native resource, which may be divided.
+    if (!wrong || count.resource.includes('kubernetes.io/')) return [];
     const value = Math.max(1, Math.ceil((thousandths(fields.find(isWholeCount) ?? wrong) ?? 0) / 1000));
     const changes = fields
       .filter((field) => thousandths(field) !== value * 1000)

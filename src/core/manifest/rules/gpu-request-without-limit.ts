@@ -1,10 +1,18 @@
 import { t } from '@vscode/l10n';
-import { gpuCounts, isWholeCount } from './support/counts';
+import { allContainers } from '../../cluster/objects/pod';
+import { gpuCounts, isWholeCount, type GpuCount } from './support/counts';
 import { meantResource } from './support/names';
 import { isSet, textOf } from './support/raw';
-import { safeFix, type Rule } from './support/rule';
+import { safeFix, type Rule, type Subject } from './support/rule';
 
-export const gpuRequestWithoutLimit: Rule = ({ site, found }) => {
+/** A LimitRange fills in a pod's limit before it is validated, but never that of a built-in workload's template. */
+function getsDefault({ site, pod }: Subject, { container, resource, request }: GpuCount): boolean {
+  const limit = allContainers(pod.spec).find(({ name }) => name === container.name)?.resources?.limits?.[resource];
+  return !/^(apps|batch)\//.test(site.ref.apiVersion ?? '') && limit === textOf(request);
+}
+
+export const gpuRequestWithoutLimit: Rule = (subject) => {
+  const { site, found } = subject;
   const { document } = site;
   if (site.partial) return [];
   // The limit may be there, under a wrong name or at a wrong depth.
@@ -13,6 +21,7 @@ export const gpuRequestWithoutLimit: Rule = ({ site, found }) => {
   return counts
     .filter(({ request, limit }) => isWholeCount(request) && !isSet(limit) && !document.isUnknown(limit.path))
     .filter(({ container }) => !counts.some((it) => it.container === container && meantResource(it.resource)))
+    .filter((count) => !getsDefault(subject, count))
     .map(({ resource, request, limit }) => ({
       code: 'manifest/gpu-request-without-limit',
       severity: 'error',

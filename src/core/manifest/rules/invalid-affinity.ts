@@ -120,9 +120,24 @@ const checkNodeAffinity: Check = (check, holder) => {
   for (const term of check.list(terms)) checkNodeTerm(check, term, true);
 };
 
+const checkLabelKeys: Check = (check, term) => {
+  const seen: unknown[] = [];
+  for (const list of [child(term, 'matchLabelKeys'), child(term, 'mismatchLabelKeys')]) {
+    const keys = check.list(list).filter((key) => check.text(key) && check.labelKey(key, textOf(key)));
+    if (keys.length > 0 && !isSet(child(term, 'labelSelector'))) {
+      check.add(list, t('Label keys need a labelSelector beside them.'), removal(list));
+    }
+    for (const key of keys.filter(({ value }) => seen.includes(value))) {
+      check.add(key, t('{0} cannot be in both matchLabelKeys and mismatchLabelKeys.', textOf(key)));
+    }
+    seen.push(...keys.map(({ value }) => value));
+  }
+};
+
 const checkPodTerm: Check = (check, term) => {
   if (!check.map(term, POD_TERM)) return;
   check.requiredKey(term, 'topologyKey');
+  checkLabelKeys(check, term);
   for (const name of check.list(child(term, 'namespaces'))) {
     if (check.text(name) && !/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(textOf(name))) {
       check.add(name, t('"{0}" is not a valid namespace name.', textOf(name)));

@@ -1,27 +1,42 @@
 import { t } from '@vscode/l10n';
-import { fieldAt, formatPath, isSet, keyOf } from './support/raw';
+import type { Path } from '../document';
+import type { QuickFix } from '../result';
+import { fieldAt, formatPath, isSet, keyOf, samePath } from './support/raw';
 import { removal } from './support/refusals';
 import { suggestion, type Rule } from './support/rule';
-import { strays } from './support/strays';
+import { strays, type Stray } from './support/strays';
+
+/** Its right name, where a field is in the right place and only misspelt. */
+function respelling({ path, to }: Stray): string | undefined {
+  return to && samePath(path.slice(0, -1), to.slice(0, -1)) ? String(to.at(-1)) : undefined;
+}
+
+function moving(stray: Stray, to: Path): QuickFix {
+  const name = respelling(stray);
+  const title = name ? t('Rename it to {0}', name) : t('Move {0} to {1}', keyOf(stray), formatPath(to.slice(0, -1)));
+  return suggestion(title, { op: 'move', path: stray.path, to });
+}
+
+function titleOf(stray: Stray): string {
+  const [key, name] = [keyOf(stray), respelling(stray)];
+  if (name) return t('{0} is not a field; it is spelt {1}.', key, name);
+  return stray.field === 'resources'
+    ? t("{0} is at the wrong depth: a GPU is requested in a container's resources.limits.", key)
+    : t('{0} is at the wrong depth: it belongs in {1}.', key, formatPath(stray.to?.slice(0, -1) ?? []));
+}
 
 export const misplacedField: Rule = ({ site }) =>
   strays(site).map((stray) => {
     const { path, to, field } = stray;
-    const key = keyOf(stray);
     const occupant = to && fieldAt(site.document, to);
     const clashes = occupant && isSet(occupant) && typeof occupant.value !== 'object';
-    const move =
-      to && !clashes && suggestion(t('Move {0} to {1}', key, formatPath(to.slice(0, -1))), { op: 'move', path, to });
     return {
       code: 'manifest/misplaced-field',
       severity: 'error',
-      title:
-        field === 'resources'
-          ? t("{0} is at the wrong depth: a GPU is requested in a container's resources.limits.", key)
-          : t('{0} is at the wrong depth: it belongs in {1}.', key, formatPath(to?.slice(0, -1) ?? [])),
+      title: titleOf(stray),
       explanation: t('Where it stands, the API server refuses it or drops it without a word.'),
       path,
       spoils: field,
-      quickFixes: move ? [move] : [removal(stray)],
+      quickFixes: [to && !clashes ? moving(stray, to) : removal(stray)],
     };
   });

@@ -6,7 +6,7 @@ import { workload } from '../../cluster/objects/workload';
 import { apparentOwner } from '../../cluster/owners';
 import { podRequests } from '../../cluster/requests';
 import { mayStop } from '../../diagnosis/scheduling/rollout';
-import { fieldAt, isSet, isUnknownWithin } from './support/raw';
+import { fieldAt, isSet } from './support/raw';
 import { anchorOf, hasOwnScheduler, isSettled, suggestion, type Rule } from './support/rule';
 import { makesNodes, roomOn, seesAllNodes, survey } from './support/survey';
 
@@ -58,10 +58,7 @@ export const rolloutDeadlock: Rule = (subject) => {
   const { cluster } = facts;
   if (!seesAllNodes(cluster) || makesNodes(cluster) || hasOwnScheduler(subject)) return [];
   const strategy = fieldAt(document, [...objectPath, 'spec', 'strategy']);
-  if (
-    !isSettled(subject, 'resources', 'tolerations', 'nodeSelector', 'affinity') ||
-    isUnknownWithin(document, strategy)
-  )
+  if (!isSettled(subject, 'resources', 'tolerations', 'nodeSelector', 'affinity') || document.hasUnknown(strategy.path))
     return [];
   const deployment = workload({ metadata: pod.metadata, spec: { replicas, strategy: strategy.value } });
   if (!deployment || deployment.spec.strategy?.type === 'Recreate' || mayStop(deployment) > 0) return [];

@@ -2,7 +2,7 @@ import { t } from '@vscode/l10n';
 import { gpuCount } from '../../report/words';
 import type { Change } from '../document';
 import { gpuCounts, isWholeCount, thousandths } from './support/counts';
-import { child, children, fieldAt, isUnknownWithin, textOf } from './support/raw';
+import { child, children, fieldAt, textOf } from './support/raw';
 import { isSettled, suggestion, type Draft, type Rule } from './support/rule';
 
 const WHOLE_CARDS = /^(nvidia|amd)\.com\/gpu$/;
@@ -19,7 +19,7 @@ export const smallShm: Rule = (subject) => {
     if (count < 2 || container.init || !WHOLE_CARDS.test(resource)) return [];
     const mounts = fieldAt(document, [...container.path, 'volumeMounts']);
     const mounted = children(mounts).some((it) => /^\/dev(\/shm)?\/?$/.test(textOf(child(it, 'mountPath'))));
-    if (mounted || isUnknownWithin(document, mounts)) return [];
+    if (mounted || document.hasUnknown(mounts.path)) return [];
     const taken = children(fieldAt(document, volumes)).map((it) => child(it, 'name').value);
     let name = 'shm';
     for (let serial = 2; taken.includes(name); serial++) name = `shm-${serial}`;

@@ -6,7 +6,7 @@ import { someOf, unlikeness } from '../../report/words';
 import type { Change } from '../document';
 import type { QuickFix } from '../result';
 import { gpuCounts, thousandths, writtenFields, type GpuCount } from './support/counts';
-import { isExtendedResourceName, meantResource } from './support/names';
+import { isExtendedResourceName, isGpuShare, meantResource } from './support/names';
 import { fieldAt, isSet } from './support/raw';
 import { anchorOf, hasOwnScheduler, suggestion, type Draft, type Rule, type Subject } from './support/rule';
 import { gpuNodes, makesNodes, nodesOffering, remember, seesAllNodes } from './support/survey';
@@ -30,7 +30,7 @@ function judge(subject: Subject, resource: string, count?: GpuCount): Draft[] {
   const cluster = facts?.cluster;
   if (cluster && nodesOffering(cluster, [resource]).length > 0) return [];
   const path = (count && writtenFields(count)[0]?.path) ?? anchorOf(site);
-  if (/[{$<]/.test(resource)) return [];
+  if (isGpuShare(resource) || /[{$<]/.test(resource)) return [];
   const offered = (cluster ? offeredIn(cluster) : []).toSorted(
     (a, b) => unlikeness(a, resource) - unlikeness(b, resource),
   );

@@ -41,7 +41,12 @@ export function meantResource(name: string): string | undefined {
   return name.length > 8 ? nearSpelling(name, USUAL_NAMES) : undefined;
 }
 
+/** The amounts by which HAMi and Volcano share a card. They are validated like a count of GPUs. */
+export function isGpuShare(name: string): boolean {
+  return /^(nvidia\.com\/gpu(mem|cores)|volcano\.sh\/v?gpu-(memory|cores))(-percentage)?$/.test(name);
+}
+
 /** Whether a key is, or was meant to be, the name of a GPU resource. */
 export function namesGpu(key: string): boolean {
-  return isGpuResource(key) || meantResource(key) !== undefined;
+  return isGpuResource(key) || isGpuShare(key) || meantResource(key) !== undefined;
 }

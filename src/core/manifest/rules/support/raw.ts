@@ -44,11 +44,6 @@ export function samePath(a: Path, b: Path | undefined): boolean {
   return a.length === b?.length && a.every((key, index) => key === b[index]);
 }
 
-/** Whether a template may change anything at or below a field. */
-export function isUnknownWithin(document: ManifestDocument, field: Field): boolean {
-  return document.isUnknown(field.path) || children(field).some((inner) => isUnknownWithin(document, inner));
-}
-
 /** `spec.containers[0].name`. */
 export function formatPath(path: Path): string {
   return path.map((key, index) => (typeof key === 'number' ? `[${key}]` : index > 0 ? `.${key}` : key)).join('');

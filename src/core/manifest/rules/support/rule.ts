@@ -8,7 +8,7 @@ import type { GpuUse } from '../../gpu-pod';
 import type { GpuSite, QuickFix } from '../../result';
 import type { PodField } from '../../site';
 import { gpuCounts, writtenFields } from './counts';
-import { child, fieldAt, isSet, isUnknownWithin, textOf } from './raw';
+import { child, fieldAt, isSet, textOf } from './raw';
 
 /** A finding before it has a place in the text. What stands at `path` becomes its first piece of evidence. */
 export interface Draft {
@@ -55,7 +55,7 @@ export function isSettled({ site, found }: Subject, ...fields: PodField[]): bool
     !site.partial &&
     fields.every((field) => {
       const paths = field === 'resources' ? site.containers.map((it) => it.resources) : [site.fieldPath(field)];
-      const templated = paths.some((path) => path && isUnknownWithin(document, fieldAt(document, path)));
+      const templated = paths.some((path) => path && document.hasUnknown(path));
       return !templated && !found.some(({ spoils }) => spoils === field);
     })
   );
@@ -68,7 +68,8 @@ export function mayGainPlacement(subject: Subject): boolean {
   const queue = 'kueue.x-k8s.io/queue-name';
   if (isSet(child(labels, queue)) || queue in site.labels) return true;
   if (!isSettled(subject, 'runtimeClassName')) return true;
-  return Boolean(facts && site.spec.runtimeClassName) && !runtimeClassOf(site, facts);
+  if (!facts || !site.spec.runtimeClassName || runtimeClassOf(site, facts)) return false;
+  return facts.runtimeClasses.seen !== 'all' || facts.runtimeClasses.items.some(({ scheduling }) => scheduling);
 }
 
 /** Another scheduler may count and share GPUs in its own way. */

@@ -40,7 +40,7 @@ export function markerIn(cluster: Cluster, spec: PodSpec): Requirement | undefin
     const aboutGpus = labels.filter(
       ([key, value]) => /gpu|accelerator|10de/i.test(key + value) && !/\.deploy\.|hostname/.test(key),
     );
-    const candidates = [
+    const candidates: Requirement[] = [
       CONVENTIONAL.nvidia,
       ...aboutGpus
         .filter(([, value]) => /^(true|present|nvidia)$|gpu/.test(value))

@@ -18,15 +18,22 @@ const STRICT_GROUPS = /^(|apps|batch|ray\.io|kubeflow\.org|(jobset|leaderworkers
 const NO_POD_LEVEL_GPU = /^(serving\.kserve\.io|argoproj\.io)$/;
 
 const isCount = (field: Field): boolean => isSet(field) && typeof field.value !== 'object' && namesGpu(keyOf(field));
-const isAmounts = (field: Field): boolean => /^(limits|requests)$/.test(keyOf(field)) && children(field).some(isCount);
+const isAmounts = (field: Field): boolean => /^(limit|request)s?$/i.test(keyOf(field)) && children(field).some(isCount);
+/** `limits` or `requests`, however it was spelt. */
+const sideOf = (key: string): string => key.toLowerCase().replace(/s?$/, 's');
+
+function podFieldFor(key: string, forgiving: boolean): (typeof POD_FIELDS)[number] | undefined {
+  const bare = (name: string): string => name.toLowerCase().replace(/(s|name)$/, '');
+  return POD_FIELDS.find((field) => field === key || (forgiving && bare(field) === bare(key)));
+}
 
 function podFieldsIn(site: PodSite, holder: Field): Stray[] {
   return children(holder).flatMap((entry): Stray[] => {
     const key = keyOf(entry);
-    const field = key === 'nodeAffinity' ? 'affinity' : POD_FIELDS.find((it) => it === key);
+    const field = key === 'nodeAffinity' ? 'affinity' : podFieldFor(key, samePath(holder.path, site.path));
     const home = field && site.fieldPath(field);
     if (!field || !home || !isSet(entry)) return [];
-    const to = key === field ? home : [...home, key];
+    const to = key === 'nodeAffinity' ? [...home, key] : home;
     return samePath(entry.path, to) ? [] : [{ ...entry, field, to }];
   });
 }
@@ -36,8 +43,8 @@ function countsIn(holder: Field, home: Path | undefined, bare: boolean): Stray[]
   return children(holder).flatMap((entry): Stray[] => {
     const key = keyOf(entry);
     const inner = children(entry);
-    const isBlock = key === 'resources' && inner.some((it) => isAmounts(it) || isCount(it));
-    const rest = isBlock ? [] : isAmounts(entry) ? [key] : bare && isCount(entry) ? ['limits', key] : undefined;
+    const isBlock = /^resources?$/i.test(key) && inner.some((it) => isAmounts(it) || isCount(it));
+    const rest = isBlock ? [] : isAmounts(entry) ? [sideOf(key)] : bare && isCount(entry) ? ['limits', key] : undefined;
     const to = rest && home && [...home, ...rest];
     return !rest || samePath(entry.path, to) ? [] : [{ ...entry, field: 'resources', to }];
   });
@@ -64,7 +71,11 @@ function atPodLevel(spec: Field, home: Path | undefined): Stray[] {
   const amounts = children(resources).filter(isAmounts);
   const counts = amounts.flatMap((it) => children(it).filter(isCount));
   return [
-    ...counts.map((it): Stray => ({ ...it, field: 'resources', to: home && [...home, ...it.path.slice(-2)] })),
+    ...counts.map((it): Stray => ({
+      ...it,
+      field: 'resources',
+      to: home && [...home, sideOf(String(it.path.at(-2))), keyOf(it)],
+    })),
     ...countsIn(resources, home, true).filter((it) => !isAmounts(it)),
     ...countsIn(spec, home, true).filter((it) => keyOf(it) !== 'resources'),
   ];
