@@ -4,6 +4,7 @@ import { registerConnection } from './connection/commands';
 import { registerDocuments } from './documents/commands';
 import { registerLogs } from './logs/commands';
 import type { LogPanel } from './logs/panel';
+import { registerManifests } from './manifest/commands';
 import { registerReports } from './report/commands';
 import type { ReportPanels } from './report/panels';
 import { Session } from './session';
@@ -23,5 +24,7 @@ export function activate(context: vscode.ExtensionContext): Parts {
   const session = new Session(context);
   registerConnection(session);
   registerDocuments(session);
-  return { session, sidebar: registerSidebar(session), reports: registerReports(session), logs: registerLogs(session) };
+  const reports = registerReports(session);
+  registerManifests(session, reports);
+  return { session, sidebar: registerSidebar(session), reports, logs: registerLogs(session) };
 }

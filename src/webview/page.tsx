@@ -63,7 +63,15 @@ export function Page(state: PageState): JSX.Element {
   const outdated = shown && (failure ?? shown.stale);
   return (
     <>
-      {subject && <Header subject={subject} owner={shown?.report.owner} origin={shown?.origin} loading={loading} />}
+      {subject && (
+        <Header
+          subject={subject}
+          owner={shown?.report.owner}
+          origin={shown?.origin}
+          file={shown?.file}
+          loading={loading}
+        />
+      )}
       <main aria-busy={loading}>
         <div role="status">{outdated && <Notice>{outdated}</Notice>}</div>
         {shown ? (

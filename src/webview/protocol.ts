@@ -13,6 +13,8 @@ export type HostMessage =
       origin?: string;
       /** Why the report may be out of date, as a whole sentence. */
       stale?: string;
+      /** Where the workspace defines the workload. The report on a `draft` is about that text, not about the cluster's copy. */
+      file?: { label: string; draft: boolean };
       /** The translations for the editor's language. */
       l10n?: l10nJsonFormat;
     }
@@ -30,6 +32,7 @@ export type PageMessage =
   | { type: 'ready' }
   | { type: 'copy'; text: string }
   | { type: 'refresh' }
+  | { type: 'openFile' }
   | { type: 'diagnose'; subject: Ref }
   | { type: 'openYaml'; subject: Ref }
   | ({ type: 'openLog' } & LogPlace);

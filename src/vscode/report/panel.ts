@@ -1,26 +1,39 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { formatRef, type Ref } from '../../core/cluster/ref';
+import type { Source } from '../../core/cluster/source';
 import { diagnose } from '../../core/diagnosis/diagnose';
 import type { Report } from '../../core/report/report';
 import type { HostMessage } from '../../webview/protocol';
 import type { Connection } from '../connection/connection';
+import { findDefinition } from '../manifest/find-definition';
 import { describeFailure, withoutLinks } from '../messages';
 import { Refresher, type Pause } from '../refresher';
 import type { Session } from '../session';
 import { ReportPage, type PageRequest } from './page';
+
+/** A subject that stands in a file, and need not be in the cluster. */
+export interface Draft {
+  key: string;
+  read(source: Source): Promise<{ report: Report; place: vscode.Location }>;
+}
 
 /** The report on one subject. It belongs to the cluster it was opened on, and is never filled from another. */
 export class ReportPanel {
   private readonly page: ReportPage;
   private readonly refresher: Refresher;
   private report?: Report;
+  /** Where the workspace defines the subject's workload. */
+  private place?: vscode.Location;
+  private searched = false;
+  private closed = false;
 
   constructor(
     private readonly session: Session,
     private readonly home: Pick<Connection, 'key' | 'label'>,
     readonly subject: Ref,
     onClose: () => void,
+    private readonly draft?: Draft,
   ) {
     this.page = new ReportPage(session, subject, (request) => this.answer(request));
     this.refresher = new Refresher(
@@ -33,11 +46,15 @@ export class ReportPanel {
         if (this.page.panel.visible) this.refresher.request();
       }),
       session.onDidChange(() => this.refresher.restart()),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => {
+        if (draft && document.uri.toString() === this.place?.uri.toString()) this.refresher.request();
+      }),
       session.onDidChangeCluster(() => {
         if (this.page.panel.visible) this.refresher.request();
       }),
     );
     this.page.panel.onDidDispose(() => {
+      this.closed = true;
       this.refresher.cancel();
       listeners.dispose();
       onClose();
@@ -71,23 +88,40 @@ export class ReportPanel {
     const frozen = connection ? this.whyFrozen(connection) : this.closedNotice;
     if (frozen) this.showTrouble(frozen);
     else if (connection) {
-      const report = await diagnose(connection.source, subject);
+      const read = await this.draft?.read(connection.source);
+      const report = read?.report ?? (await diagnose(connection.source, subject));
       await pause();
+      this.place = read?.place ?? this.place;
       this.showReport(report, connection.staleness());
+      if (!read && !this.searched)
+        this.search(report).catch((error: unknown) => describeFailure(error, this.session.log));
     }
+  }
+
+  private async search({ owner, subject }: Report): Promise<void> {
+    this.searched = true;
+    if (subject.kind === 'Node') return;
+    this.place = await findDefinition(owner ?? subject, () => !this.closed);
+    const { message } = this.page;
+    if (!this.closed && message.type === 'report') this.showReport(message.report, message.stale);
   }
 
   /** Why the report that is shown cannot be bettered now, if so. */
   private whyFrozen(connection: Connection): string | undefined {
     if (!this.report) return undefined;
-    return isGone(this.subject, connection)
+    return !this.draft && isGone(this.subject, connection)
       ? t('{0} no longer exists. This is its last report.', formatRef(this.subject))
       : connection.staleness();
   }
 
   private showReport(report: Report, stale: string | undefined): void {
     this.report = report;
-    this.page.post({ type: 'report', report, origin: this.home.label, stale, l10n: vscode.l10n.bundle });
+    const { place } = this;
+    const file = place && {
+      label: `${vscode.workspace.asRelativePath(place.uri)}:${place.range.start.line + 1}`,
+      draft: this.draft !== undefined,
+    };
+    this.page.post({ type: 'report', report, origin: this.home.label, stale, file, l10n: vscode.l10n.bundle });
   }
 
   /** A report that was read stays readable, under the reason why it is no longer current. */
@@ -99,7 +133,10 @@ export class ReportPanel {
   private async answer(request: PageRequest): Promise<void> {
     if (request.type === 'refresh') {
       this.page.post({ type: 'loading', subject: this.subject });
+      this.searched = false;
       this.refresher.restart();
+    } else if (request.type === 'openFile' || (request.type === 'openYaml' && this.draft)) {
+      if (this.place) await vscode.window.showTextDocument(this.place.uri, { selection: this.place.range });
     } else if (!this.connection) void vscode.window.showInformationMessage(withoutLinks(this.closedNotice));
     else if (request.type === 'openLog') await vscode.commands.executeCommand('gpuDoctor.showLogAt', request);
     else await vscode.commands.executeCommand(`gpuDoctor.${request.type}`, request.subject);

@@ -2,7 +2,7 @@ import type * as vscode from 'vscode';
 import { formatRef, type Ref } from '../../core/cluster/ref';
 import type { Connection } from '../connection/connection';
 import type { Session } from '../session';
-import { ReportPanel } from './panel';
+import { ReportPanel, type Draft } from './panel';
 
 /** The open reports: one for each subject of each cluster. */
 export class ReportPanels implements vscode.Disposable {
@@ -14,14 +14,14 @@ export class ReportPanels implements vscode.Disposable {
     return [...this.panels.values()];
   }
 
-  show(connection: Connection, ref: Ref): void {
+  show(connection: Connection, ref: Ref, draft?: Draft): void {
     const subject =
       ref.kind === 'Pod' ? { ...ref, namespace: ref.namespace ?? connection.source.defaultNamespace } : ref;
-    const key = `${connection.key} ${formatRef(subject)}`;
+    const key = `${connection.key} ${draft?.key ?? formatRef(subject)}`;
     const existing = this.panels.get(key);
     const home = { key: connection.key, label: connection.label };
     if (existing) existing.reveal();
-    else this.panels.set(key, new ReportPanel(this.session, home, subject, () => this.panels.delete(key)));
+    else this.panels.set(key, new ReportPanel(this.session, home, subject, () => this.panels.delete(key), draft));
   }
 
   dispose(): void {

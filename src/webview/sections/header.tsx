@@ -19,10 +19,11 @@ interface Props {
   subject: Ref;
   owner?: Ref;
   origin?: string;
+  file?: { label: string; draft: boolean };
   loading: boolean;
 }
 
-export function Header({ subject, owner, origin, loading }: Props): JSX.Element {
+export function Header({ subject, owner, origin, file, loading }: Props): JSX.Element {
   return (
     <header>
       <div class="facts">
@@ -33,6 +34,19 @@ export function Header({ subject, owner, origin, loading }: Props): JSX.Element 
             <SubjectLink subject={owner} text={`${owner.kind} ${owner.name}`} />
           </span>
         )}
+        {file && (
+          <span class="fact">
+            <Icon name="file-code" label={t('Manifest')} />
+            <button
+              type="button"
+              class="link"
+              title={t('Go to the manifest')}
+              onClick={() => send({ type: 'openFile' })}
+            >
+              {file.draft ? t('{0}, if applied now', file.label) : file.label}
+            </button>
+          </span>
+        )}
         {origin && (
           <span class="fact faint">
             <Icon name="server-environment" label={t('Cluster')} />
@@ -40,7 +54,7 @@ export function Header({ subject, owner, origin, loading }: Props): JSX.Element 
           </span>
         )}
       </div>
-      {subject.kind !== 'File' && (
+      {subject.kind !== 'File' && !file?.draft && (
         <Tool icon="go-to-file" label={t('Open YAML')} message={{ type: 'openYaml', subject }} />
       )}
       <Tool icon={loading ? 'loading' : 'refresh'} spin={loading} label={t('Refresh')} message={{ type: 'refresh' }} />

@@ -1,0 +1,81 @@
+import type { Pod } from '../../cluster/objects/pod';
+import type { Ref } from '../../cluster/ref';
+import type { Source } from '../../cluster/source';
+import { whatIf } from '../../cluster/what-if';
+import { place, type Placement } from '../../diagnosis/scheduling/placement';
+import { podsOf } from '../../diagnosis/workload';
+import type { Code } from '../../report/catalogue';
+import { howManyFit, type Capacity } from '../../scheduling/capacity';
+import { loadFitContext } from '../../scheduling/context';
+import { admittedPod } from '../admit';
+import type { ClusterFacts } from '../facts';
+import type { LintResult, ManifestFinding } from '../result';
+import type { PodSite } from '../site';
+
+/** An open cluster, and what the rules need to know of it. */
+export interface ClusterView {
+  source: Source;
+  facts: ClusterFacts;
+}
+
+/** What the scheduler would do with the pods of a template. */
+export interface Outlook {
+  pod: Pod;
+  /** On the cluster without the workload's own pods, which the new ones replace. */
+  placement: Placement;
+  /** How many nodes could take the first replica. */
+  fitting: number;
+  /** Whether a node that is not known to fit might. */
+  inDoubt: boolean;
+  wanted: number;
+  capacity: Capacity;
+}
+
+const REFUSALS: readonly Code[] = [
+  'manifest/gpu-request-without-limit',
+  'manifest/gpu-request-limit-mismatch',
+  'manifest/fractional-gpu',
+  'manifest/invalid-toleration',
+  'manifest/invalid-affinity',
+  'manifest/unknown-runtime-class',
+  'manifest/misplaced-field',
+];
+
+/** The findings that keep a template's pods from being created, so that they never meet the scheduler. */
+export function refusalsOf({ findings }: LintResult, site: PodSite): ManifestFinding[] {
+  return findings.filter((it) => it.site === site && it.severity === 'error' && REFUSALS.includes(it.code));
+}
+
+/** The object as `kubectl apply` would make it. */
+export function appliedRef({ ref }: PodSite, source: Source): Ref {
+  return { ...ref, namespace: ref.namespace ?? source.defaultNamespace };
+}
+
+/** The pods in the cluster that came from this template. */
+export async function ownPods(site: PodSite, source: Source): Promise<Pod[]> {
+  const ref = appliedRef(site, source);
+  if (ref.kind === 'Pod') return [source.cluster.pod(ref.namespace ?? '', ref.name) ?? []].flat();
+  const pods = await podsOf(source, ref);
+  const role = site.role?.toLowerCase();
+  const ofRole = pods.filter(({ metadata: { labels = {} } }) =>
+    Object.values(labels).some((value) => value.toLowerCase() === role),
+  );
+  return ofRole.length > 0 ? ofRole : pods;
+}
+
+export async function outlookOf(site: PodSite, { source, facts }: ClusterView): Promise<Outlook> {
+  const pod = admittedPod(site, facts);
+  const cluster = whatIf(source.cluster, { without: await ownPods(site, source) });
+  const context = { ...(await loadFitContext(source, pod)), cluster };
+  const placement = place(pod, context);
+  const fitting = placement.all.filter(({ verdict }) => verdict === 'fits').length;
+  const inDoubt = cluster.nodeCoverage().seen !== 'all' || placement.all.some(({ verdict }) => verdict === 'unknown');
+  const wanted = Math.max(site.replicas ?? 1, 1);
+  const capacity = fitting > 0 ? howManyFit(pod, context, wanted) : { placed: [], exact: !inDoubt };
+  return { pod, placement, fitting, inDoubt, wanted, capacity };
+}
+
+/** The model knows the default scheduler, and another may have rules of its own. */
+export function otherScheduler({ spec: { schedulerName } }: Pod): string | undefined {
+  return schedulerName === 'default-scheduler' ? undefined : schedulerName;
+}

@@ -1,0 +1,101 @@
+import { requestsGpu } from '../../cluster/gpu';
+import { Inquiry } from '../../diagnosis/inquiry';
+import { EXPLAINERS } from '../../diagnosis/scheduling/causes';
+import type { TextEdit } from '../document';
+import { applyEdits, editsFor } from '../edit';
+import { lint } from '../lint';
+import type { LintResult, QuickFix } from '../result';
+import type { PodSite } from '../site';
+import { otherScheduler, outlookOf, refusalsOf, type ClusterView, type Outlook } from './outlook';
+import { caseOf } from './report';
+import { changesTo } from './spec-changes';
+
+export interface Search {
+  view: ClusterView;
+  fileName?: string;
+  /** Awaited between pieces of work, so that the caller can yield or, by throwing, cancel. */
+  pause?: () => Promise<void>;
+}
+
+/** An edit after which the model places every replica. */
+export interface Repair {
+  /** The titles of the fixes in it. */
+  steps: string[];
+  edit: TextEdit;
+}
+
+interface Draft {
+  result: LintResult;
+  site: PodSite;
+  outlook: Outlook;
+}
+
+type Move = Pick<QuickFix, 'title' | 'changes'>;
+
+const MOST_TRIES = 40;
+const MOST_STEPS = 5;
+const MOST_MOVES = 4;
+
+/** What the scheduling diagnosis would change in the pod, short of touching the cluster or defeating a safeguard. */
+async function remediesFor({ site, outlook }: Draft, { source }: ClusterView): Promise<Move[]> {
+  const { pod, placement } = outlook;
+  const [nearest] = placement.meant;
+  const [obstacle] = nearest?.obstacles ?? [];
+  if (!nearest || !obstacle || !['taint', 'selector', 'gpu', 'resource'].includes(obstacle.type)) return [];
+  const scene = { ...caseOf(new Inquiry(source), site, pod), placement, nearest };
+  const { remedies } = await EXPLAINERS[obstacle.type](obstacle, scene);
+  return remedies.flatMap(({ title, edit, steps, risk }) =>
+    edit && !steps && risk.level !== 'high' ? { title, changes: changesTo(site, edit(site.spec)) } : [],
+  );
+}
+
+/** A refusal has to be mended whatever else is done, so nothing else is tried beside it. */
+async function movesFrom(draft: Draft, view: ClusterView): Promise<Move[]> {
+  const [refusal] = refusalsOf(draft.result, draft.site);
+  if (refusal) return refusal.quickFixes.slice(0, MOST_MOVES);
+  const findings = draft.result.findings.filter(({ site, severity }) => site === draft.site && severity !== 'info');
+  return [
+    ...findings.flatMap(({ quickFixes }) => quickFixes.slice(0, MOST_MOVES)),
+    ...(await remediesFor(draft, view)),
+  ];
+}
+
+/** The one edit that turns a text into another. */
+export function editBetween(before: string, after: string): TextEdit {
+  const shortest = Math.min(before.length, after.length);
+  let [start, kept] = [0, 0];
+  while (start < shortest && before[start] === after[start]) start++;
+  while (start + kept < shortest && before.at(-1 - kept) === after.at(-1 - kept)) kept++;
+  return { start, end: before.length - kept, text: after.slice(start, after.length - kept) };
+}
+
+/**
+ * The fewest fixes after which nothing is refused and every replica fits, found breadth first. Each try is made on the
+ * text and read back, so the model confirms the very thing that the user gets.
+ */
+export async function makeSchedulable(start: Draft, { view, fileName, pause }: Search): Promise<Repair | undefined> {
+  if (otherScheduler(start.outlook.pod)) return undefined;
+  const original = start.result.manifest.text;
+  const index = start.result.sites.indexOf(start.site);
+  const tried = new Set([original]);
+  const queue = [{ draft: start, steps: [] as string[] }];
+  for (const { draft, steps } of queue) {
+    const { manifest } = draft.result;
+    for (const { title, changes } of await movesFrom(draft, view)) {
+      await pause?.();
+      const outcome = editsFor(manifest, draft.site.document, changes);
+      const text = 'edits' in outcome ? applyEdits(manifest.text, outcome.edits) : original;
+      if (tried.has(text)) continue;
+      if (tried.add(text).size > MOST_TRIES) return undefined;
+      const result = lint(text, { facts: view.facts, fileName, previous: draft.result });
+      const site = result.sites[index];
+      if (!site || result.sites.length !== start.result.sites.length) continue;
+      if (requestsGpu(draft.site.spec) && !requestsGpu(site.spec)) continue;
+      const outlook = await outlookOf(site, view);
+      const done = refusalsOf(result, site).length === 0 && outlook.capacity.placed.length === outlook.wanted;
+      if (done) return { steps: [...steps, title], edit: editBetween(original, text) };
+      if (steps.length + 1 < MOST_STEPS) queue.push({ draft: { result, site, outlook }, steps: [...steps, title] });
+    }
+  }
+  return undefined;
+}

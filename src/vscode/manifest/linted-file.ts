@@ -1,0 +1,65 @@
+import { t } from '@vscode/l10n';
+import { setImmediate } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { UserError } from '../../core/cluster/user-error';
+import { assess, type Assessment } from '../../core/manifest/assist/assess';
+import { mentionsGpu } from '../../core/manifest/assist/mentions-gpu';
+import type { ClusterView } from '../../core/manifest/assist/outlook';
+import { lint, type LintOptions } from '../../core/manifest/lint';
+import type { LintResult } from '../../core/manifest/result';
+import type { PodSite } from '../../core/manifest/site';
+import { settingsFor, type ManifestSettings } from './settings';
+
+/** Parsing more than this in one go would hold up the editor. */
+const MOST_KIBIBYTES = 512;
+
+/** One version of a document, judged against one view of the cluster. */
+export class LintedFile {
+  readonly version: number;
+  readonly settings: ManifestSettings;
+  readonly options: LintOptions;
+  /** Absent where the text has nothing to do with GPUs, or is refused. */
+  readonly result?: LintResult;
+  readonly refusal?: string;
+  private readonly assessments = new Map<PodSite, Promise<Assessment>>();
+
+  constructor(
+    readonly document: vscode.TextDocument,
+    readonly view: ClusterView | undefined,
+    previous?: LintResult,
+  ) {
+    this.version = document.version;
+    this.settings = settingsFor(document);
+    this.options = { facts: view?.facts, fileName: document.uri.path, levels: this.settings.levels };
+    const text = document.getText();
+    if (!mentionsGpu(text)) return;
+    if (text.length > MOST_KIBIBYTES * 1024) {
+      this.refusal = t('A file over {0} KiB is not checked as you type. Run gpu-doctor lint on it.', MOST_KIBIBYTES);
+      return;
+    }
+    try {
+      this.result = lint(text, { ...this.options, previous });
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      this.refusal = error.message;
+    }
+  }
+
+  get sites(): PodSite[] {
+    return this.result?.sites ?? [];
+  }
+
+  /** What the cluster says of a template. It is given up, with a `CancellationError`, once the text changes. */
+  assess(site: PodSite): Promise<Assessment> | undefined {
+    const { result, view, document } = this;
+    if (!result || !view) return undefined;
+    const pause = async (): Promise<void> => {
+      await setImmediate();
+      if (document.version !== this.version || document.isClosed) throw new vscode.CancellationError();
+    };
+    const search = { view, fileName: this.options.fileName, pause };
+    const answer = this.assessments.get(site) ?? pause().then(() => assess(result, site, search));
+    this.assessments.set(site, answer);
+    return answer;
+  }
+}

@@ -1,0 +1,22 @@
+import * as vscode from 'vscode';
+import type { Span, TextEdit } from '../../core/manifest/document';
+
+export const LANGUAGES = ['yaml', 'json', 'helm', 'helm-template', 'jinja-yaml', 'ansible'];
+
+/** A file that can be edited: not an old revision, nor an object that is shown from the cluster. */
+export function isManifest({ languageId, isUntitled, uri }: vscode.TextDocument): boolean {
+  return (
+    LANGUAGES.includes(languageId) && (isUntitled || vscode.workspace.fs.isWritableFileSystem(uri.scheme) === true)
+  );
+}
+
+/** The core is given the editor's own text, which has no byte-order mark, so its offsets are the editor's. */
+export function rangeIn(document: vscode.TextDocument, { start, end }: Span): vscode.Range {
+  return new vscode.Range(document.positionAt(start), document.positionAt(end));
+}
+
+export function workspaceEdit(document: vscode.TextDocument, edits: readonly TextEdit[]): vscode.WorkspaceEdit {
+  const edit = new vscode.WorkspaceEdit();
+  for (const one of edits) edit.replace(document.uri, rangeIn(document, one), one.text);
+  return edit;
+}

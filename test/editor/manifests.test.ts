@@ -1,0 +1,98 @@
+import assert from 'node:assert/strict';
+import * as vscode from 'vscode';
+import { stringify } from 'yaml';
+import { node, pod, workload } from '../support/objects';
+import { freshStart, run, until, writeDump, writeInWorkspace } from './support';
+
+const { executeCommand } = vscode.commands;
+const job = (name, options = {}) => stringify(workload('Job', name, { gpus: 2, ...options }));
+const NO_LIMIT = { gpus: 0, requests: { 'nvidia.com/gpu': 1 } };
+
+const open = async (name, text) =>
+  (await vscode.window.showTextDocument(vscode.Uri.file(writeInWorkspace(name, text)))).document;
+const mark = ({ uri }, rule) =>
+  vscode.languages.getDiagnostics(uri).find(({ code }) => code?.value === `manifest/${rule}`);
+const lenses = async ({ uri }) => (await executeCommand('vscode.executeCodeLensProvider', uri)).map((it) => it.command);
+const lens = (document, title) =>
+  until(`the lens ${title}`, async () => (await lenses(document)).find((it) => title.test(it.title)));
+const click = ({ command, arguments: args }) => executeCommand(command, ...args);
+const actions = ({ uri }, range, kind?) => executeCommand('vscode.executeCodeActionProvider', uri, range, kind);
+const configure = (key, value) => vscode.workspace.getConfiguration('gpuDoctor').update(key, value, true);
+const positionOf = (document, word) => document.positionAt(document.getText().indexOf(word));
+
+function openCluster(...pods) {
+  const gpuNode = node('a', { gpus: 4, labels: { pool: 'a100' }, taints: ['team=vision:NoSchedule'] });
+  return run(
+    'openDump',
+    vscode.Uri.file(writeDump('manifest-cluster.json', gpuNode, pod('idle', { on: 'a' }), ...pods)),
+  );
+}
+
+describe('manifests in the editor', () => {
+  let reports, session;
+  beforeEach(async () => ({ reports, session } = await freshStart()));
+  afterEach(() => vscode.workspace.saveAll());
+
+  it('adds a toleration from a lens, with no cluster and behind a byte-order mark', async () => {
+    const document = await open('bom.yaml', `\ufeff${job('bom')}`);
+    await click(await lens(document, /Add toleration/));
+    assert.match(document.getText(), /\n {6}tolerations:\n/);
+    assert.ok(!(await lenses(document)).some(({ title }) => /toleration/.test(title)));
+    assert.equal(session.state.type, 'closed');
+  });
+
+  it('marks the exact key, follows the settings, and fixes all that is safe', async () => {
+    const document = await open('limit.yaml', job('limit', NO_LIMIT));
+    const found = () => mark(document, 'gpu-request-without-limit');
+    const { range } = await until('a diagnostic', found);
+    assert.equal(document.getText(range), 'nvidia.com/gpu');
+    await configure('lint.rules', { 'manifest/gpu-request-without-limit': 'info' });
+    await until('a lower level', () => found()?.severity === vscode.DiagnosticSeverity.Information);
+    await configure('lint.enabled', false);
+    await configure('codeLens.enabled', false);
+    await until('silence', async () => !found() && (await lenses(document)).length === 0);
+    for (const key of ['lint.rules', 'lint.enabled', 'codeLens.enabled']) await configure(key, undefined);
+    await until('the diagnostic again', found);
+    await vscode.workspace.applyEdit((await actions(document, range, 'source.fixAll'))[0].edit);
+    await until('the diagnostic to go', () => !found());
+  });
+
+  it('ignores a rule by a comment', async () => {
+    const document = await open('ignore.yaml', job('ignore', NO_LIMIT));
+    const { range } = await until('a diagnostic', () => mark(document, 'gpu-request-without-limit'));
+    await vscode.workspace.applyEdit((await actions(document, range)).find(({ title }) => /^Ignore/.test(title)).edit);
+    await until('the diagnostic to go', () => !mark(document, 'gpu-request-without-limit'));
+  });
+
+  it('follows the cluster, reports on the template, and makes it schedulable', async () => {
+    const document = await open('train.yaml', job('train'));
+    await lens(document, /Add toleration/);
+    await openCluster();
+    await until('a diagnostic', () => mark(document, 'missing-toleration'));
+    const repair = await lens(document, /Make it schedulable/);
+    await click(await lens(document, /fits no node: taint team=vision/));
+    const report = () => reports.open[0].message.report;
+    assert.equal((await until('a report', report)).findings[0].code, 'scheduling/untolerated-taint');
+    await click(repair);
+    await lens(document, /fits the only node now/);
+    await until('the report to follow', () => report().findings.length === 0);
+    await run('disconnect');
+    await lens(document, /Check on a cluster/);
+  });
+
+  it('diagnoses the deployed workload, whose report links back to the file', async () => {
+    await openCluster(pod('stuck-1', { gpus: 2, owner: 'Job/stuck' }));
+    await click(await lens(await open('deploy/stuck.yaml', job('stuck')), /In the cluster now/));
+    assert.equal((await until('a link', () => reports.open[0]?.message.file)).label, 'deploy/stuck.yaml:4');
+  });
+
+  it('completes and explains a selector', async () => {
+    await openCluster();
+    const document = await open('select.yaml', job('select', { nodeSelector: { pool: 'a1' } }));
+    const at = positionOf(document, 'a1\n').translate(0, 2);
+    const { items } = await executeCommand('vscode.executeCompletionItemProvider', document.uri, at);
+    assert.equal(items.find(({ label }) => label.label === 'a100').label.description, '1 GPU node');
+    const [hover] = await executeCommand('vscode.executeHoverProvider', document.uri, at);
+    assert.match(hover.contents[0].value, /No.+node.+matches.+a100/);
+  });
+});
