@@ -1,7 +1,8 @@
 import { t } from '@vscode/l10n';
 import type { Code } from '../report/catalogue';
-import type { ManifestDocument, TextEdit } from './document';
+import type { Span, TextEdit } from './document';
 import { applyEdits, editsFor } from './edit';
+import { scopeOf } from './edit/scope';
 import { lint, type LintOptions } from './lint';
 import type { LintResult, ManifestFinding, QuickFix } from './result';
 
@@ -33,12 +34,14 @@ export function fixAll(text: string, options: LintOptions, choose: Chooser): Fix
   for (;;) {
     const result = lint(text, { ...options, previous });
     const refused: Fixed['refused'] = [];
-    // One fix a document in each round: it may move or mend what the next would change.
-    const round = new Map<ManifestDocument, TextEdit[]>();
+    // One fix a document, or item of a List, in each round: it may move or mend what the next would change.
+    const round = new Map<Span, TextEdit[]>();
     for (const finding of result.findings) {
       const document = finding.site?.document;
-      const fix = document && !round.has(document) && choose(finding);
+      const fix = document && choose(finding);
       if (!fix) continue;
+      const scope = scopeOf(text, document, fix.changes);
+      if ([...round.keys()].some(({ start, end }) => start < scope.end && scope.start < end)) continue;
       const outcome = editsFor(result.manifest, document, fix.changes);
       const identity = JSON.stringify([result.manifest.documents.indexOf(document), finding.title, fix.changes]);
       const removes = fix.changes.every(({ op }) => op === 'remove');
@@ -47,7 +50,7 @@ export function fixAll(text: string, options: LintOptions, choose: Chooser): Fix
         refused.push({ finding, reason: t('The fix does not mend this finding. Make the change by hand.') });
       } else {
         made.add(identity);
-        round.set(document, outcome.edits);
+        round.set(scope, outcome.edits);
         applied.push(finding);
       }
     }

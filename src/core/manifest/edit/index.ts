@@ -1,8 +1,9 @@
-import type { Change, Manifest, ManifestDocument, Path, Span, TextEdit } from '../document';
+import type { Change, Manifest, ManifestDocument, Path, TextEdit } from '../document';
 import { parseManifest } from '../parse';
 import { assertCopyable } from './anchors';
 import { originalsOf } from './originals';
 import { Refusal, templateInTheWay, unsafeLayout } from './refusal';
+import { scopeOf } from './scope';
 import { Splicer } from './splice';
 import { Stepper } from './step';
 import { styleOf, type Style } from './style';
@@ -77,18 +78,6 @@ class Draft {
   }
 }
 
-/** The stretch between a document's markers, so that an edit costs the same in a file of any length. */
-function extentOf(text: string, document: ManifestDocument): Span {
-  const root = document.locate([]).value;
-  if (text[root.start] === '{' && text[root.start + 1] !== '{') return root;
-  let start = text.startsWith('\ufeff') ? 1 : 0;
-  for (const { index } of text.matchAll(/(?<=^\ufeff?)(?:---|\.\.\.)(?=\s|$)/gm)) {
-    if (index > root.start) return { start, end: index };
-    start = text[index] === '.' ? index + '...'.length : index;
-  }
-  return { start, end: text.length };
-}
-
 /**
  * The edits of `manifest.text` that make the changes one after the other, in the document's own style, and leave
  * all else as it reads now. They are sorted and do not overlap.
@@ -98,12 +87,12 @@ export function editsFor(
   document: ManifestDocument,
   changes: readonly Change[],
 ): { edits: TextEdit[] } | { refused: string } {
-  const { start, end } = extentOf(text, document);
+  const { start, end, ...scope } = scopeOf(text, document, changes);
   const source = text.slice(start, end);
   try {
     const draft = new Draft(source, /\r?\n/.exec(source)?.[0] ?? '\n');
-    if (!equal(draft.value, document.value)) throw unsafeLayout();
-    for (const change of changes) draft.make(change);
+    if (!equal(draft.value, scope.value)) throw unsafeLayout();
+    for (const change of scope.changes) draft.make(change);
     return { edits: draft.edits.map((edit) => ({ ...edit, start: edit.start + start, end: edit.end + start })) };
   } catch (error) {
     if (error instanceof Refusal) return { refused: error.message };

@@ -37,7 +37,7 @@ function helpLines({ fixes }: Finding, flag: string | undefined, refusal: string
 
 function fileBlocks({ report, text, flags, fixed, refusals }: LintedFile): Block[] {
   const { name } = report.subject;
-  const lines = text.replace(/^\ufeff/, '').split(/\r\n?|\n/);
+  const lines = text.replace(/^\ufeff/, '').split(/\r?\n/);
   const done = fixed.map(({ code, title }) => line(`${name}: `, toned('good', `fixed[${code}]:`), ' ', title));
   const left = report.findings.map((finding, index) => {
     const { range, explanation } = finding;
