@@ -1,7 +1,6 @@
 import { isUnscheduled, type Pod } from '../cluster/objects/pod';
 import { podRef } from '../cluster/ref';
 import type { Report } from '../report/report';
-import { stuckAt } from '../report/stages';
 import { diagnoseBound } from './bound';
 import { openCase } from './check';
 import { finish } from './finish';
@@ -10,8 +9,6 @@ import { diagnoseUnscheduled } from './scheduling/unscheduled';
 
 export async function diagnosePod(inquiry: Inquiry, pod: Pod): Promise<Report> {
   const subject = await openCase({ inquiry, unseen: [] }, pod);
-  const found = isUnscheduled(pod)
-    ? { progress: stuckAt('scheduled'), ...(await diagnoseUnscheduled(subject)) }
-    : await diagnoseBound(subject);
+  const found = isUnscheduled(pod) ? await diagnoseUnscheduled(subject) : await diagnoseBound(subject);
   return finish(subject, { subject: podRef(pod), owner: subject.owners.at(-1)?.ref, ...found });
 }

@@ -1,12 +1,15 @@
 import { gpuRequests, isGpuNode } from '../../cluster/gpu';
 import { controllerOf } from '../../cluster/owners';
+import { CATALOGUE } from '../../report/catalogue';
 import type { Evidence, Finding, Report } from '../../report/report';
+import { stuckAt } from '../../report/stages';
 import { loadFitContext } from '../../scheduling/context';
 import { describeDisagreement } from '../../scheduling/disagreement';
 import { parseFailedScheduling } from '../../scheduling/failed-scheduling';
 import type { PodCase } from '../inquiry';
 import { explainNoGpuNode } from '../supply/explain';
 import { faultsBehindFence, withPodsPart } from '../supply/waiting-pod';
+import { explainWait } from '../waits';
 import { explainBlocked, otherRoutes } from './blocked';
 import { causeFromMessage } from './from-message';
 import { messageEvidence, schedulerMessages } from './messages';
@@ -45,7 +48,9 @@ async function explain(subject: PodCase, placement: Placement, said: Evidence | 
 /** The fixes for these owners never name the pod, so like pods can share their findings. */
 const SHARES_FIXES = new Set(['Deployment', 'Job', 'CronJob']);
 
-export async function diagnoseUnscheduled(subject: PodCase): Promise<Pick<Report, 'findings' | 'nodes' | 'scheduler'>> {
+export async function diagnoseUnscheduled(
+  subject: PodCase,
+): Promise<Pick<Report, 'findings' | 'progress' | 'nodes' | 'scheduler'>> {
   const { inquiry, pod, owners } = subject;
   const likeness = likenessOf(pod);
   const { placement, nodes } = await inquiry.once(`placement ${likeness}`, async () => {
@@ -62,5 +67,8 @@ export async function diagnoseUnscheduled(subject: PodCase): Promise<Pick<Report
     return { findings, unseen: own.unseen, disagreement: parsed && describeDisagreement(parsed, placement.all) };
   });
   subject.unseen.push(...placement.context.unseen, ...shared.unseen);
-  return { findings: shared.findings, nodes, scheduler: { messages, disagreement: shared.disagreement } };
+  const said = latest && messageEvidence(subject, latest);
+  const findings = await explainWait({ ...subject, placement, findings: shared.findings, said });
+  const progress = stuckAt(findings[0] && CATALOGUE[findings[0].code].stage === 'queued' ? 'queued' : 'scheduled');
+  return { findings, progress, nodes, scheduler: { messages, disagreement: shared.disagreement } };
 }
