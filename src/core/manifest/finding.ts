@@ -29,6 +29,17 @@ function fixOf({ title, changes, safe }: QuickFix): Fix {
   return { title, steps: changes.map((change) => advice(inWords(change))), risk: { level: safe ? 'none' : 'low' } };
 }
 
+const worded = new WeakMap<Draft, Fix[]>();
+
+function fixesOf(draft: Draft): Fix[] {
+  const { quickFixes, title, advice: next = title } = draft;
+  const fixes =
+    worded.get(draft) ??
+    (quickFixes.length > 0 ? quickFixes.map(fixOf) : [harmless(t('Edit the manifest'), advice(next))]);
+  worded.set(draft, fixes);
+  return fixes;
+}
+
 /** The text from an offset to the end of its line. */
 function restOfLine(text: string, start: number): string {
   return /^.*/.exec(text.slice(start, start + LONGEST_QUOTE))?.[0].trim() ?? '';
@@ -41,7 +52,6 @@ export function findingOf(manifest: Manifest, site: GpuSite, draft: Draft): Mani
     start: value.start,
     end: Math.min(value.end, value.start + restOfLine(manifest.text, value.start).length),
   };
-  const next = draft.advice ?? title;
   return {
     code,
     severity,
@@ -52,7 +62,7 @@ export function findingOf(manifest: Manifest, site: GpuSite, draft: Draft): Mani
       fieldEvidence(site.ref, formatPath(path.slice(site.objectPath.length)), restOfLine(manifest.text, span.start)),
       ...evidence,
     ],
-    fixes: quickFixes.length > 0 ? quickFixes.map(fixOf) : [harmless(t('Edit the manifest'), advice(next))],
+    fixes: fixesOf(draft),
     range: manifest.rangeOf(span),
     span,
     site,

@@ -3,18 +3,14 @@ import { distinctUnseen, type Unseen } from '../cluster/coverage';
 import { runtimeClass, type RuntimeClass } from '../cluster/objects/node';
 import type { Code } from '../report/catalogue';
 import type { Finding, Report } from '../report/report';
-import { admittedPod } from './admit';
 import { directivesIn, levelIn, type Level } from './directives';
 import type { Manifest } from './document';
+import { examine } from './examine';
 import type { ClusterFacts } from './facts';
 import { findingOf, syntaxFinding } from './finding';
-import { gpuUse } from './gpu-pod';
 import { parseManifest } from './parse';
 import type { GpuSite, LintResult, ManifestFinding } from './result';
-import { RULES } from './rules';
-import { child, children, fieldAt, samePath } from './rules/support/raw';
-import type { Draft, Subject } from './rules/support/rule';
-import { podSites } from './sites';
+import { child, children, fieldAt } from './rules/support/raw';
 
 export { ignoreComment } from './directives';
 
@@ -33,12 +29,6 @@ function classesIn({ documents }: Manifest): RuntimeClass[] {
     .flatMap((root) => [root, ...children(child(root, 'items'))])
     .filter((object) => child(object, 'kind').value === 'RuntimeClass')
     .flatMap(({ value }) => runtimeClass(value) ?? []);
-}
-
-function runRules(subject: Omit<Subject, 'found'>): Draft[] {
-  const found: Draft[] = [];
-  for (const rule of RULES) found.push(...rule({ ...subject, found }));
-  return found;
 }
 
 function gapsIn({ cluster, runtimeClasses, limitRanges }: ClusterFacts): Unseen[] {
@@ -61,17 +51,8 @@ export function lint(text: string, { facts, levels = {}, fileName, previous }: L
   );
   for (const document of manifest.documents) {
     const directives = directivesIn(manifest, document);
-    const reported: Draft[] = [];
-    for (const found of podSites(document, { fileName })) {
-      const use = gpuUse(found);
-      if (!use) continue;
-      const site = { ...found, localClasses };
+    for (const { site, drafts } of examine(document, { text, localClasses, facts, fileName })) {
       sites.push(site);
-      // The templates of one object can share a field, and so a fault.
-      const drafts = runRules({ text, site, use, pod: admittedPod(site, facts), facts }).filter(
-        ({ code, path }) => !reported.some((other) => other.code === code && samePath(other.path, path)),
-      );
-      reported.push(...drafts);
       for (const draft of drafts) {
         const finding = findingOf(manifest, site, draft);
         findings.push(

@@ -181,6 +181,12 @@ describe('lint', () => {
     assert.ok(findings.every((it) => !('site' in it) && it.range && it.fixes.length > 0));
   });
 
+  it('gives the same report when it builds on an earlier result', () => {
+    const text = `${podText('hostIPC: true')}---\n${half()}`;
+    const previous = lint(`${podText()}---\n${half()}`);
+    assert.deepEqual(reportOf('f', lint(text, { previous })), reportOf('f', lint(text)));
+  });
+
   it('has a section of the manual for each rule', () => {
     const headings = fs.readFileSync('docs/manifests.md', 'utf8').match(/(?<=^#+ )manifest\/.*/gm);
     assert.deepEqual(

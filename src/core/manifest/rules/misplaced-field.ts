@@ -11,10 +11,11 @@ function respelling({ path, to }: Stray): string | undefined {
   return to && samePath(path.slice(0, -1), to.slice(0, -1)) ? String(to.at(-1)) : undefined;
 }
 
-function moving(stray: Stray, to: Path): QuickFix {
+function moving(stray: Stray, to: Path, vacant: boolean): QuickFix {
   const name = respelling(stray);
   const title = name ? t('Rename it to {0}', name) : t('Move {0} to {1}', keyOf(stray), formatPath(to.slice(0, -1)));
-  return suggestion(title, { op: 'move', path: stray.path, to });
+  const { path } = stray;
+  return suggestion(title, name && vacant ? { op: 'rename', path, key: name } : { op: 'move', path, to });
 }
 
 function titleOf(stray: Stray): string {
@@ -37,6 +38,6 @@ export const misplacedField: Rule = ({ site }) =>
       explanation: t('Where it stands, the API server refuses it or drops it without a word.'),
       path,
       spoils: field,
-      quickFixes: [to && !clashes ? moving(stray, to) : removal(stray)],
+      quickFixes: [to && !clashes ? moving(stray, to, occupant?.value === undefined) : removal(stray)],
     };
   });

@@ -17,10 +17,11 @@ import { remember, reservations, seesAllNodes, survey, targetsOf } from './suppo
 
 const code = 'manifest/missing-toleration';
 
-/** Nodes that the same taints keep the pod off. */
+/** The nodes that the same taints keep the pod off, and the first of them. */
 interface Barrier {
   taints: Taint[];
-  nodes: Node[];
+  node: Node;
+  names: string[];
 }
 
 /** The easiest to cross first. */
@@ -31,11 +32,11 @@ function barriers(cluster: Cluster, spec: PodSpec): Barrier[] {
     for (const node of targetsOf(surveyed)) {
       const taints = reservations(spec, node);
       const key = taints.map(formatTaint).join();
-      if (!groups.has(key)) groups.set(key, { taints, nodes: [] });
-      groups.get(key)?.nodes.push(node);
+      if (!groups.has(key)) groups.set(key, { taints, node, names: [] });
+      groups.get(key)?.names.push(node.metadata.name);
     }
     const cost = ({ taints }: Barrier): number => taints.length + (taints.some(isControlPlaneTaint) ? 10 : 0);
-    return [...groups.values()].sort((a, b) => cost(a) - cost(b) || b.nodes.length - a.nodes.length);
+    return [...groups.values()].sort((a, b) => cost(a) - cost(b) || b.names.length - a.names.length);
   });
 }
 
@@ -83,22 +84,20 @@ export const missingToleration: Rule = (subject) => {
   const marksGpus = ({ taints }: Barrier): boolean => taints.some((taint) => /gpu/i.test(formatTaint(taint)));
   const missed = isDaemonSet(site) ? all.filter(marksGpus) : [];
   const barrier = missed[0] ?? all[0];
-  const node = barrier?.nodes[0];
-  if (!barrier?.taints.length || !node) return [];
+  if (!barrier?.taints.length) return [];
   const texts = barrier.taints.map(formatTaint);
   const everyMissed = [...new Map(missed.flatMap((it) => it.taints).map((it) => [formatTaint(it), it])).values()];
-  const names = barrier.nodes.map(({ metadata }) => metadata.name);
   return [
     {
       code,
       severity: 'warning',
       confidence: facts.addsToleration === 'unknown' ? 'likely' : 'certain',
-      title: t('The pod does not tolerate {0} on {1}.', someOf(texts), someOf(names)),
+      title: t('The pod does not tolerate {0} on {1}.', someOf(texts), someOf(barrier.names)),
       explanation: isDaemonSet(site)
         ? t('The DaemonSet will make no pod there.')
         : t('Every GPU node that it could use is tainted, so it will stay Pending.'),
       path: anchorOf(site, 'tolerations'),
-      evidence: [fieldEvidence(nodeRef(node), 'spec.taints', texts.join(', '))],
+      evidence: [fieldEvidence(nodeRef(barrier.node), 'spec.taints', texts.join(', '))],
       quickFixes: missed.length > 0 ? tolerating(site, everyMissed) : tolerationFixes(site, facts),
       advice: t('Add the toleration to the pods that this object makes.'),
     },

@@ -40,7 +40,7 @@ export const neverFits: Rule = (subject) => {
   if (selected.length === 0 || largeEnough.length > 0) return [];
   const requests = judgedRequests(pod.spec);
   const shortOn = (node: Node): Request[] => requests.filter(([resource, amount]) => amount > roomOn(node, resource));
-  const node = remember(cluster, ['largest', key], () => {
+  const node = remember(cluster, ['largest', key, requests], () => {
     const gapOn = (it: Node): number =>
       shortOn(it).reduce((sum, [resource, amount]) => sum + 2 - roomOn(it, resource) / amount, 0);
     return selected.map((it) => ({ it, gap: gapOn(it) })).reduce((a, b) => (b.gap < a.gap ? b : a)).it;

@@ -45,7 +45,7 @@ function slotsFor(cluster: Cluster, pod: Pod, enough: number): number {
   let known = counted.get(cluster);
   if (known?.revision !== cluster.revision)
     counted.set(cluster, (known = { revision: cluster.revision, slots: new Map() }));
-  const key = JSON.stringify([pod.metadata, enough, survey(cluster, pod.spec).key]);
+  const key = JSON.stringify([pod.metadata, enough, [...gpuRequests(pod.spec)], survey(cluster, pod.spec).key]);
   const slots = known.slots.get(key) ?? countSlots(cluster, pod, enough);
   known.slots.set(key, slots);
   return slots;

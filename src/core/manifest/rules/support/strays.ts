@@ -23,7 +23,7 @@ const isAmounts = (field: Field): boolean => /^(limit|request)s?$/i.test(keyOf(f
 const sideOf = (key: string): string => key.toLowerCase().replace(/s?$/, 's');
 
 function podFieldFor(key: string, forgiving: boolean): (typeof POD_FIELDS)[number] | undefined {
-  const bare = (name: string): string => name.toLowerCase().replace(/(s|name)$/, '');
+  const bare = (name: string): string => name.toLowerCase().replace(/s*(name)?$/, '');
   return POD_FIELDS.find((field) => field === key || (forgiving && bare(field) === bare(key)));
 }
 

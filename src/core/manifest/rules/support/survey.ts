@@ -15,7 +15,7 @@ export function remember<T>(cluster: Cluster, key: unknown[], compute: () => T):
   const nodes = cluster.nodes();
   let known = byNodes.get(nodes);
   if (!known || known.size > MOST_REMEMBERED) byNodes.set(nodes, (known = new Map<string, unknown>()));
-  const text = JSON.stringify(key);
+  const text = key.map((part) => (typeof part === 'string' ? part : JSON.stringify(part))).join('\n');
   if (!known.has(text)) known.set(text, compute());
   return known.get(text) as T;
 }
@@ -34,11 +34,22 @@ export function makesNodes(cluster: Cluster): boolean {
 }
 
 /** What an empty, healthy node has of a resource. A broken plugin or a sick card is not the manifest's fault. */
-export function roomOn(node: Node, resource: string): number {
+function measureRoom(node: Node, resource: string): number {
   if (!isGpuResource(resource)) return allocatableOf(node, resource);
   if (advertisesNoGpu(node)) return resource === expectedGpuResource(node) ? Infinity : 0;
   const registered = Math.max(capacityOf(node, resource), allocatableOf(node, resource));
   return registered > 0 ? (missingGpus(node)?.promised ?? registered) : 0;
+}
+
+const rooms = new WeakMap<Node, Map<string, number>>();
+
+/** Kept by node, so that one node's heartbeat does not have the others measured again. */
+export function roomOn(node: Node, resource: string): number {
+  let known = rooms.get(node);
+  if (!known) rooms.set(node, (known = new Map<string, number>()));
+  let room = known.get(resource);
+  if (room === undefined) known.set(resource, (room = measureRoom(node, resource)));
+  return room;
 }
 
 export function nodesOffering(cluster: Cluster, resources: readonly string[]): Node[] {
@@ -71,7 +82,7 @@ export function judgedRequests(spec: PodSpec): [resource: string, amount: number
 /** The nodes that a pod could use if they were empty. Each list is a part of the one before it. */
 export interface Survey {
   /** Equal for pods with equal surveys. */
-  key: unknown[];
+  key: string;
   /** Those that have its kind of GPU. */
   pool: Node[];
   selected: Node[];
@@ -89,23 +100,27 @@ function poolOf(cluster: Cluster, spec: PodSpec): Node[] {
   );
 }
 
+/** The least room that holds a request on any of the nodes. Requests that differ only below it share a survey. */
+function roundedUp(cluster: Cluster, pool: readonly Node[], poolKey: string, resource: string, amount: number): number {
+  const sizes = remember(cluster, ['sizes', poolKey, resource], () =>
+    [...new Set(pool.map((node) => roomOn(node, resource)))].sort((a, b) => a - b),
+  );
+  return sizes.find((size) => size >= amount) ?? amount;
+}
+
 export function survey(cluster: Cluster, spec: PodSpec): Survey {
   const pool = poolOf(cluster, spec);
-  const requests = judgedRequests(spec);
-  const { nodeName, nodeSelector, affinity, tolerations } = spec;
-  const key = [pool[0]?.metadata.name, requests, nodeName, nodeSelector, affinity?.nodeAffinity, tolerations];
-  return remember(cluster, ['survey', ...key], () => {
-    const selected = pool.filter((node) => selects(spec, node));
-    const largeEnough = selected.filter((node) =>
-      requests.every(([resource, amount]) => amount <= roomOn(node, resource)),
-    );
-    return {
-      key,
-      pool,
-      selected,
-      largeEnough,
-      tolerated: largeEnough.filter((node) => reservations(spec, node).length === 0),
-    };
+  const poolKey = [pool[0]?.metadata.name, ...gpuRequests(spec).keys()].join();
+  const sizes = judgedRequests(spec).map(
+    ([resource, amount]) => [resource, roundedUp(cluster, pool, poolKey, resource, amount)] as const,
+  );
+  const steering = [poolKey, spec.nodeName, spec.nodeSelector, spec.affinity?.nodeAffinity];
+  const key = JSON.stringify([steering, sizes, spec.tolerations]);
+  return remember(cluster, ['survey', key], () => {
+    const selected = remember(cluster, ['selected', steering], () => pool.filter((node) => selects(spec, node)));
+    const largeEnough = selected.filter((node) => sizes.every(([resource, size]) => size <= roomOn(node, resource)));
+    const tolerated = largeEnough.filter((node) => reservations(spec, node).length === 0);
+    return { key, pool, selected, largeEnough, tolerated };
   });
 }
 
