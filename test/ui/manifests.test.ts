@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { waitFor } from '../lab/client';
 import { sharedWorkbench } from '../workbench';
 
 const MANIFEST = `apiVersion: apps/v1
@@ -38,10 +39,16 @@ describe('a manifest in a workbench', function () {
     await squiggle.first().waitFor();
 
     await line('nvidia.com/gpu').getByText('nvidia.com/gpu').click();
-    // The editor drops a request for fixes that overlaps its own.
-    await page.locator('.monaco-editor [class*="lightbulb"]').filter({ visible: true }).first().waitFor();
-    await page.keyboard.press('Control+.');
-    await page.locator('.action-widget .monaco-list-row', { hasText: /limit/ }).first().waitFor();
+    const fix = page.locator('.action-widget .monaco-list-row.focused', { hasText: /limit/i });
+    // The editor drops a request for fixes that overlaps one of its own.
+    await waitFor('the quick fixes', async () => {
+      await page.keyboard.press('Escape');
+      await page.keyboard.press('Control+.');
+      return fix.waitFor({ timeout: 3000 }).then(
+        () => true,
+        () => false,
+      );
+    });
     await page.keyboard.press('Enter');
     await line('limits:').waitFor();
     await squiggle.waitFor({ state: 'detached' });
@@ -54,6 +61,11 @@ describe('a manifest in a workbench', function () {
     assert.match(await lens('nodes now').innerText(), /1\sGPU\s·\sfits\s\d+\sof\s11\snodes\snow\s·\sroom\sfor\sall\s2/);
     await line('tolerations:').waitFor();
     await page.keyboard.press('Control+s');
+
+    await runCommand('Focus on Problems View');
+    await page.locator('.markers-panel a', { hasText: 'manifest/missing-affinity' }).click();
+    await webview().locator('h2[id="manifestmissing-affinity"]').waitFor();
+    await runCommand('Toggle Panel Visibility');
     await runCommand('GPU Doctor: Disconnect');
     await runCommand('Close All Editors');
   });

@@ -28,7 +28,7 @@ class Offers {
     const { site, quickFixes } = finding;
     const diagnostics = [diagnosticOf(this.file.document, finding)];
     return (site ? quickFixes.map((fix) => this.applying(fix, site, QUICK_FIX)) : []).map((action, index) =>
-      Object.assign(action, { diagnostics, isPreferred: index === 0 }),
+      Object.assign(action, { diagnostics, isPreferred: index === 0 && finding.severity !== 'info' }),
     );
   }
 
@@ -48,6 +48,7 @@ class Offers {
     if (!repair) return [];
     const action = new vscode.CodeAction(t('Make it schedulable: {0}', repair.steps.join('; ')), QUICK_FIX);
     action.diagnostics = findings.filter((it) => it.site === site).map((it) => diagnosticOf(document, it));
+    action.isPreferred = true;
     action.edit = workspaceEdit(document, [repair.edit]);
     return [action];
   }

@@ -122,7 +122,7 @@ function affinityTopics(site: PodSite): Topic[] {
     .flatMap((term) => itemsAt(site, [...term, 'matchExpressions']))
     .flatMap(({ path, value }) => {
       const read = nodeSelector({ nodeSelectorTerms: [{ matchExpressions: [value] }] });
-      const one = read?.nodeSelectorTerms?.[0]?.matchExpressions?.[0];
+      const one = read?.nodeSelectorTerms[0]?.matchExpressions?.[0];
       return one ? { path, describe: (cluster: Cluster) => aboutLabels([one], formatRequirement(one), cluster) } : [];
     });
 }

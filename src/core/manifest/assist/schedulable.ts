@@ -81,6 +81,7 @@ export async function makeSchedulable(start: Draft, { view, fileName, pause }: S
   const queue = [{ draft: start, steps: [] as string[] }];
   for (const { draft, steps } of queue) {
     const { manifest } = draft.result;
+    await pause?.();
     for (const { title, changes } of await movesFrom(draft, view)) {
       await pause?.();
       const outcome = editsFor(manifest, draft.site.document, changes);
@@ -91,6 +92,7 @@ export async function makeSchedulable(start: Draft, { view, fileName, pause }: S
       const site = result.sites[index];
       if (!site || result.sites.length !== start.result.sites.length) continue;
       if (requestsGpu(draft.site.spec) && !requestsGpu(site.spec)) continue;
+      await pause?.();
       const outlook = await outlookOf(site, view);
       const done = refusalsOf(result, site).length === 0 && outlook.capacity.placed.length === outlook.wanted;
       if (done) return { steps: [...steps, title], edit: editBetween(original, text) };
