@@ -5,9 +5,9 @@ export const LANGUAGES = ['yaml', 'json', 'helm', 'helm-template', 'jinja-yaml',
 
 /** A file that can be edited: not an old revision, nor an object that is shown from the cluster. */
 export function isManifest({ languageId, isUntitled, uri }: vscode.TextDocument): boolean {
-  return (
-    LANGUAGES.includes(languageId) && (isUntitled || vscode.workspace.fs.isWritableFileSystem(uri.scheme) === true)
-  );
+  if (!LANGUAGES.includes(languageId)) return false;
+  // Just after activation the editor may not yet say which file systems can be written.
+  return isUntitled || uri.scheme === 'file' || vscode.workspace.fs.isWritableFileSystem(uri.scheme) === true;
 }
 
 /** The core is given the editor's own text, which has no byte-order mark, so its offsets are the editor's. */
