@@ -1,8 +1,13 @@
+import { claimTemplate, deviceClass, resourceClaim, resourceSlice } from './objects/devices';
 import { event } from './objects/event';
 import { limitRange } from './objects/limit-range';
 import { namespace } from './objects/meta';
 import { node, runtimeClass } from './objects/node';
+import { nodeClaim } from './objects/node-claim';
 import { pod } from './objects/pod';
+import { clusterQueue, gangQueue, kueueWorkload, localQueue, podGroup, resourceFlavor } from './objects/queue';
+import { priorityClass } from './objects/priority-class';
+import { resourceQuota } from './objects/resource-quota';
 import {
   csiDriver,
   csiNode,
@@ -48,6 +53,9 @@ export const KINDS = {
   Namespace: define('Namespace', 'namespaces/v1', 'cluster', namespace),
   RuntimeClass: define('RuntimeClass', 'runtimeclasses.node.k8s.io/v1', 'cluster', runtimeClass),
   LimitRange: define('LimitRange', 'limitranges/v1', 'namespaced', limitRange),
+  ResourceQuota: define('ResourceQuota', 'resourcequotas/v1', 'namespaced', resourceQuota),
+  PriorityClass: define('PriorityClass', 'priorityclasses.scheduling.k8s.io/v1', 'cluster', priorityClass),
+  NodeClaim: define('NodeClaim', 'nodeclaims.karpenter.sh/v1,v1beta1', 'cluster', nodeClaim),
   Deployment: define('Deployment', 'deployments.apps/v1', 'namespaced', workload),
   ReplicaSet: define('ReplicaSet', 'replicasets.apps/v1', 'namespaced', workload),
   StatefulSet: define('StatefulSet', 'statefulsets.apps/v1', 'namespaced', workload),
@@ -66,7 +74,30 @@ export const KINDS = {
     'namespaced',
     storageCapacity,
   ),
+  DeviceClass: define('DeviceClass', 'deviceclasses.resource.k8s.io/v1,v1beta2,v1beta1', 'cluster', deviceClass),
+  ResourceSlice: define('ResourceSlice', 'resourceslices.resource.k8s.io/v1,v1beta2,v1beta1', 'cluster', resourceSlice),
+  ResourceClaim: define(
+    'ResourceClaim',
+    'resourceclaims.resource.k8s.io/v1,v1beta2,v1beta1',
+    'namespaced',
+    resourceClaim,
+  ),
+  ResourceClaimTemplate: define(
+    'ResourceClaimTemplate',
+    'resourceclaimtemplates.resource.k8s.io/v1,v1beta2,v1beta1',
+    'namespaced',
+    claimTemplate,
+  ),
   VolumeAttachment: define('VolumeAttachment', 'volumeattachments.storage.k8s.io/v1', 'cluster', volumeAttachment),
+  KueueWorkload: define('Workload', 'workloads.kueue.x-k8s.io/v1beta2,v1beta1', 'namespaced', kueueWorkload),
+  LocalQueue: define('LocalQueue', 'localqueues.kueue.x-k8s.io/v1beta2,v1beta1', 'namespaced', localQueue),
+  ClusterQueue: define('ClusterQueue', 'clusterqueues.kueue.x-k8s.io/v1beta2,v1beta1', 'cluster', clusterQueue),
+  ResourceFlavor: define('ResourceFlavor', 'resourceflavors.kueue.x-k8s.io/v1beta2,v1beta1', 'cluster', resourceFlavor),
+  VolcanoPodGroup: define('PodGroup', 'podgroups.scheduling.volcano.sh/v1beta1', 'namespaced', podGroup),
+  VolcanoQueue: define('Queue', 'queues.scheduling.volcano.sh/v1beta1', 'cluster', gangQueue),
+  KaiPodGroup: define('PodGroup', 'podgroups.scheduling.run.ai/v2alpha2', 'namespaced', podGroup),
+  KaiQueue: define('Queue', 'queues.scheduling.run.ai/v2', 'cluster', gangQueue),
+  CoschedulingPodGroup: define('PodGroup', 'podgroups.scheduling.x-k8s.io/v1alpha1', 'namespaced', podGroup),
 };
 
 export type Kind = keyof typeof KINDS;

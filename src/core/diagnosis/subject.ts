@@ -8,6 +8,7 @@ import { text } from '../cluster/shape';
 import type { Source } from '../cluster/source';
 import { UserError } from '../cluster/user-error';
 import { nearSpelling, someOf } from '../report/words';
+import { queuedOwners } from './queues/workload';
 
 export type Subject = { pod: Pod } | { node: Node } | { workload: Ref };
 
@@ -96,7 +97,10 @@ async function findBuiltIn(source: Source, ref: Ref, kind: WorkloadKind): Promis
   return found;
 }
 
-async function findCustom(source: Source, ref: Ref): Promise<Ref> {
+const VOLCANO_JOB = { kind: 'Job', apiVersion: 'batch.volcano.sh/v1alpha1' };
+
+async function findCustom(source: Source, asked: Ref): Promise<Ref> {
+  const ref = /^(vcjobs?|vj)$/i.test(asked.kind) ? { ...asked, ...VOLCANO_JOB } : asked;
   const word = ref.kind.toLowerCase().split('.')[0]?.replace(/s$/, '');
   const sameKind = namedOwners(source, (owner) => !workloadKind(owner) && owner.kind.toLowerCase() === word);
   const named = pick(
@@ -107,8 +111,16 @@ async function findCustom(source: Source, ref: Ref): Promise<Ref> {
   if (named) return named;
   const namespace = ref.namespace ?? source.defaultNamespace;
   const reading = await source.get({ ...ref, namespace });
-  if (reading.state !== 'found')
+  if (reading.state !== 'found') {
+    const waiting = (await queuedOwners(source, ref.namespace, false)).map((owner) => owner.ref);
+    const queued = pick(
+      source,
+      ref,
+      waiting.filter(({ kind, name }) => kind.toLowerCase() === word && name === ref.name),
+    );
+    if (queued) return queued;
     throw notFound(ref, sameKind, reading.state === 'unseen' ? reading.unseen.why : undefined);
+  }
   const { kind, apiVersion } = reading.value;
   return { kind: text(kind) ?? ref.kind, name: ref.name, namespace, apiVersion: text(apiVersion) };
 }

@@ -1,4 +1,4 @@
-import { isGpuPod } from '../cluster/gpu';
+import { isGpuNode, isGpuPod } from '../cluster/gpu';
 import { isUnscheduled, namespaceOf, type Pod } from '../cluster/objects/pod';
 import {
   apparentOwner,
@@ -12,8 +12,10 @@ import {
 import { isStuckTerminating, isWell, podState } from '../cluster/pod-state';
 import { formatRef, podRef } from '../cluster/ref';
 import { groupBy } from '../scheduling/listings';
+import { wantsNoPods } from './created/no-nodes';
 import type { Inquiry } from './inquiry';
 import { peersOf } from './peers';
+import { queuedOwners } from './queues/workload';
 import { likenessOf } from './scheduling/placement';
 import { troubledGpuPods } from './suspects';
 
@@ -66,15 +68,28 @@ export async function podsToSweep(inquiry: Inquiry, namespace?: string): Promise
   return pods;
 }
 
+/** A suspended Job may be in a queue. One that is part of a larger job is queued with that. */
+function mayBeQueued({ kind, object }: Owner): boolean {
+  if (kind !== 'Job' || !object?.spec.suspend) return false;
+  return (controllerOf(object.metadata)?.kind ?? 'CronJob') === 'CronJob';
+}
+
 /** The GPU workloads that have fewer pods than they want. A ReplicaSet is reached through its Deployment. */
 export async function workloadsToSweep({ source }: Inquiry, namespace?: string): Promise<Owner[]> {
+  const { cluster } = source;
   const kinds = ['Deployment', 'StatefulSet', 'DaemonSet', 'Job'] as const;
-  const found = await Promise.all(
-    kinds.map(async (kind) =>
-      (await source.list(kind, namespace)).items
-        .filter((object) => lacksPods(kind, object) && isGpuPod(templateOf(object)?.spec ?? { containers: [] }))
-        .map((object) => ({ ref: { kind, name: object.metadata.name, namespace: namespaceOf(object) }, kind, object })),
-    ),
+  const builtIn = kinds.map(async (kind) =>
+    (await source.list(kind, namespace)).items
+      .map((object) => ({ ref: { kind, name: object.metadata.name, namespace: namespaceOf(object) }, kind, object }))
+      .filter(
+        (it) => lacksPods(kind, it.object) || mayBeQueued(it) || (wantsNoPods(it) && cluster.nodes().some(isGpuNode)),
+      )
+      .filter(({ object }) => isGpuPod(templateOf(object)?.spec ?? { containers: [] })),
   );
-  return found.flat();
+  const [custom, ...found] = await Promise.all([queuedOwners(source, namespace), ...builtIn]);
+  // Those that have pods are reported through them.
+  const owning = new Set(
+    custom.length > 0 ? [...cluster.unscheduled()].map((pod) => formatRef(apparentOwner(pod) ?? podRef(pod))) : [],
+  );
+  return [...found.flat(), ...custom.filter(({ ref }) => !owning.has(formatRef(ref)))];
 }

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import { isUnscheduled, type Pod } from '../cluster/objects/pod';
-import { controllerOf, jobOutcome, ownersOf, workloadKind, type Owner } from '../cluster/owners';
+import { controllerOf, jobOutcome, lacksPods, ownersOf, workloadKind, type Owner } from '../cluster/owners';
 import { hasCrashed, isStuckTerminating, isTroubled, isWell } from '../cluster/pod-state';
 import type { Ref } from '../cluster/ref';
 import type { Source } from '../cluster/source';
@@ -9,9 +9,12 @@ import { stuckAt } from '../report/stages';
 import { findIn } from '../scheduling/listings';
 import { explained } from './check';
 import { explainMissingPods } from './created';
+import { explainNoNodes } from './created/no-nodes';
+import { childrenOf } from './created/refusal';
 import { finish } from './finish';
 import type { Inquiry, Probe } from './inquiry';
 import { diagnosePod } from './pod';
+import { explainQueuedWorkload, isSuspended } from './queues/workload';
 import { failedJob } from './running/failed-job';
 import { likePods } from './sweep';
 
@@ -35,19 +38,34 @@ export async function podsOf(source: Source, { kind, name, namespace }: Ref): Pr
   return pods;
 }
 
-/** The report of a workload whose pods are refused at creation, if they are. */
-export async function diagnoseCreation(inquiry: Inquiry, owner: Owner, hasPods = false): Promise<Report | undefined> {
-  const probe: Probe = { inquiry, unseen: [] };
-  const finding = await explainMissingPods(probe, owner, hasPods);
-  return finding && finish(probe, { subject: owner.ref, findings: [finding], progress: stuckAt('created') });
+async function explainQueued(probe: Probe, top: Owner, hasPods: boolean): Promise<Finding | undefined> {
+  for (const owner of top.kind === 'CronJob' ? await childrenOf(probe, top) : [top]) {
+    const finding = await explainQueuedWorkload(probe, owner, hasPods);
+    if (finding) return finding;
+  }
+  return undefined;
 }
 
-function summaryOf({ object }: Owner, pods: readonly Pod[]): string {
+/** The report of a workload that lacks pods because they are refused, queued or wanted on no node. */
+export async function diagnoseCreation(inquiry: Inquiry, owner: Owner, hasPods = false): Promise<Report | undefined> {
+  const probe: Probe = { inquiry, unseen: [] };
+  const cause = (await explainMissingPods(probe, owner, hasPods)) ?? (await explainQueued(probe, owner, hasPods));
+  const findings = cause ? [cause] : await explainNoNodes(probe, owner);
+  const progress = stuckAt(cause?.code === 'scheduling/queued' ? 'queued' : 'created');
+  return findings.length > 0 ? finish(probe, { subject: owner.ref, findings, progress }) : undefined;
+}
+
+async function summaryOf(source: Source, owner: Owner, pods: readonly Pod[]): Promise<string> {
+  const { kind, object } = owner;
   if (object && jobOutcome(object) === 'Complete') return t('It has completed.');
   if (pods.some(isTroubled)) return t('Some of its pods are not ready, and nothing reports a fault.');
   if (pods.length > 0) return t('None of its pods is in trouble.');
-  if (object?.spec.suspend) return t('It is suspended, so it has no pods.');
-  return object?.spec.replicas === 0 ? t('It is scaled to zero, so it has no pods.') : t('It has no pods.');
+  if (await isSuspended(source, owner)) return t('It is suspended, so it has no pods.');
+  if ((object?.spec.replicas ?? object?.spec.parallelism) === 0) return t('It is scaled to zero, so it has no pods.');
+  if (object?.spec.paused) return t('It is paused, so it makes no pods until it is resumed.');
+  return kind && object && lacksPods(kind, object)
+    ? t('It has no pods yet, and its controller reports no refusal.')
+    : t('It has no pods.');
 }
 
 const MOST_GROUPS = 12;
@@ -104,6 +122,6 @@ export async function diagnoseWorkload(inquiry: Inquiry, subject: Ref): Promise<
     listing?.unseen,
     ...reports.flatMap((it) => it.unseen),
   ];
-  const lead = needsAttention({ findings }) ? reports[0] : { summary: summaryOf(owner, pods) };
+  const lead = needsAttention({ findings }) ? reports[0] : { summary: await summaryOf(source, owner, pods) };
   return finish({ inquiry, unseen }, { ...lead, subject, owner: undefined, findings });
 }

@@ -1,12 +1,13 @@
 import type { Source } from '../../core/cluster/source';
 import { recordedSource } from '../recorded';
 import { NODES } from './nodes';
+import { waitingInKueue } from './queue';
 import { SCHEDULING_STORIES } from './scheduling';
 import { STACK_STORIES } from './stack';
 
 /** A small made-up cluster with typical faults. It goes through the same checks as a real one. */
 export function demoSource(): Source {
-  const stories = [...SCHEDULING_STORIES, ...STACK_STORIES].map((story) => story());
+  const stories = [...SCHEDULING_STORIES, ...STACK_STORIES, waitingInKueue].map((story) => story());
   return recordedSource({
     origin: { type: 'demo' },
     complete: true,

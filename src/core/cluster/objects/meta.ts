@@ -2,7 +2,10 @@ import { flag, list, map, number, object, or, scalar, text, type Shaped } from '
 
 /** Annotations are free-form and may hold secrets, so only those that a check reads are kept. */
 const READ_ANNOTATIONS = [
+  /^(scheduling\.k8s\.io\/group-name|scheduling\.volcano\.sh\/(group|queue)-name|pod-group-name|gpu-(fraction|memory))$/,
+  /^(yunikorn\.apache\.org\/(app-id|queue|task-groups)|kueue\.x-k8s\.io\/pod-group-total-count)$/,
   /^(pv|volume|volume\.beta|storageclass)\.kubernetes\.io\//,
+  /^hami\.io\/node-nvidia-register$/,
   /^deployment\.kubernetes\.io\/revision$/,
   /^kubernetes\.io\/(config\.mirror|limit-ranger)$/,
   /^kubectl\.kubernetes\.io\/default-container$/,

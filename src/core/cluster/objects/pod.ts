@@ -1,4 +1,4 @@
-import { flag, list, number, object, or, scalar, text, where, type Shaped } from '../shape';
+import { flag, list, number, object, or, scalar, text, where, type Shape, type Shaped } from '../shape';
 import { annotations, condition, labels, labelSelector, metadata, nodeSelector, quantities } from './meta';
 
 /** Environment values may hold secrets, so only the variables that a check reads are kept. */
@@ -88,9 +88,12 @@ export const podSpec = object(
     hostIPC: flag,
     runtimeClassName: text,
     schedulerName: text,
+    /** Not an API field: see `withGpuShare`. */
+    gpuShare: text,
     schedulingGates: list(object({}, { name: text })),
     priority: number,
     priorityClassName: text,
+    activeDeadlineSeconds: number,
     preemptionPolicy: text,
     restartPolicy: text,
     resourceClaims: list(object({ resourceClaimName: text, resourceClaimTemplateName: text }, { name: text })),
@@ -98,7 +101,21 @@ export const podSpec = object(
   { containers: or(list(container), []) },
 );
 
-export const podTemplate = object({ metadata: object({ labels, annotations }) }, { spec: or(podSpec, {}) });
+/** KAI's pods ask for part of a GPU by annotation alone. It is copied to the spec, where all other requests are. */
+function withGpuShare<T extends { metadata?: { annotations?: Record<string, string> }; spec: PodSpec }>(
+  shape: Shape<T>,
+): Shape<T> {
+  return (value) => {
+    const read = shape(value);
+    const share = read?.metadata?.annotations?.['gpu-fraction'] ?? read?.metadata?.annotations?.['gpu-memory'];
+    if (read && share) read.spec.gpuShare = share;
+    return read;
+  };
+}
+
+export const podTemplate = withGpuShare(
+  object({ metadata: object({ labels, annotations }) }, { spec: or(podSpec, {}) }),
+);
 
 const containerState = object({
   waiting: object({ reason: text, message: text }),
@@ -130,7 +147,7 @@ const podStatus = object({
   resourceClaimStatuses: list(object({ resourceClaimName: text }, { name: text })),
 });
 
-export const pod = object({}, { metadata, spec: or(podSpec, {}), status: or(podStatus, {}) });
+export const pod = withGpuShare(object({}, { metadata, spec: or(podSpec, {}), status: or(podStatus, {}) }));
 
 export type Pod = Shaped<typeof pod>;
 export type PodSpec = Shaped<typeof podSpec>;

@@ -1,5 +1,5 @@
 import { conditionOf } from '../../cluster/objects/meta';
-import { controllerOf, lacksPods, type Owner } from '../../cluster/owners';
+import { controllerOf, lacksPods, type Owner, type WorkloadKind } from '../../cluster/owners';
 import type { Evidence, Finding } from '../../report/report';
 import { conditionEvidence, eventEvidence } from '../evidence';
 import type { Probe } from '../inquiry';
@@ -15,16 +15,24 @@ export interface CreationCase extends Probe {
 /** Returns nothing where the refusal is not its own kind. */
 export type CreationCheck = (subject: CreationCase) => Finding | undefined | Promise<Finding | undefined>;
 
+const CHILD_KINDS: Partial<Record<WorkloadKind, WorkloadKind[]>> = { Deployment: ['ReplicaSet'], CronJob: ['Job'] };
+const OF_CUSTOM: WorkloadKind[] = ['Job', 'StatefulSet', 'Deployment', 'ReplicaSet'];
+
 /** The controllers through which a workload makes its pods, newest first. */
-async function childrenOf({ inquiry, unseen }: Probe, { ref, kind: parent }: Owner): Promise<Owner[]> {
-  if (parent !== undefined && parent !== 'Deployment' && parent !== 'CronJob') return [];
-  const kind = parent === 'Deployment' ? 'ReplicaSet' : 'Job';
-  const listing = await inquiry.source.list(kind, ref.namespace);
-  unseen.push(listing.unseen);
-  return listing.items
-    .filter(({ metadata }) => controllerOf(metadata)?.kind === ref.kind && controllerOf(metadata)?.name === ref.name)
-    .sort((a, b) => (b.metadata.creationTimestamp ?? '').localeCompare(a.metadata.creationTimestamp ?? ''))
-    .map((object) => ({ ref: { kind, name: object.metadata.name, namespace: ref.namespace }, kind, object }));
+export async function childrenOf(probe: Probe, { ref, kind: parent }: Owner): Promise<Owner[]> {
+  const children: Owner[] = [];
+  for (const [at, kind] of (parent ? (CHILD_KINDS[parent] ?? []) : OF_CUSTOM).entries()) {
+    const listing = await probe.inquiry.source.list(kind, ref.namespace);
+    if (at === 0) probe.unseen.push(listing.unseen);
+    const owned = listing.items
+      .filter(({ metadata }) => controllerOf(metadata)?.kind === ref.kind && controllerOf(metadata)?.name === ref.name)
+      .sort((a, b) => (b.metadata.creationTimestamp ?? '').localeCompare(a.metadata.creationTimestamp ?? ''));
+    for (const object of owned) {
+      const child = { ref: { kind, name: object.metadata.name, namespace: ref.namespace }, kind, object };
+      children.push(...(await childrenOf(probe, child)), child);
+    }
+  }
+  return children;
 }
 
 async function refusalTo({ inquiry, unseen }: Probe, { ref, object }: Owner): Promise<Evidence | undefined> {

@@ -13,6 +13,7 @@ import { explainWait } from '../waits';
 import { explainBlocked, otherRoutes } from './blocked';
 import { causeFromMessage } from './from-message';
 import { messageEvidence, schedulerMessages } from './messages';
+import { asAdvice, DEFAULT_SCHEDULER, schedulerOf } from './other-scheduler';
 import { likenessOf, place, type Placement } from './placement';
 import { fitsNow, undetermined } from './unblocked';
 import { nodeVerdicts } from './verdicts';
@@ -68,7 +69,11 @@ export async function diagnoseUnscheduled(
   });
   subject.unseen.push(...placement.context.unseen, ...shared.unseen);
   const said = latest && messageEvidence(subject, latest);
-  const findings = await explainWait({ ...subject, placement, findings: shared.findings, said });
-  const progress = stuckAt(findings[0] && CATALOGUE[findings[0].code].stage === 'queued' ? 'queued' : 'scheduled');
-  return { findings, progress, nodes, scheduler: { messages, disagreement: shared.disagreement } };
+  const isOurs = schedulerOf(pod) === DEFAULT_SCHEDULER;
+  const filtered = isOurs ? shared.findings : shared.findings.map((finding) => asAdvice(finding, pod));
+  const findings = await explainWait({ ...subject, placement, findings: filtered, said });
+  const isQueued = findings[0] && CATALOGUE[findings[0].code].stage === 'queued';
+  const progress = stuckAt(isQueued ? 'queued' : 'scheduled');
+  const disagreement = isOurs && !isQueued ? shared.disagreement : undefined;
+  return { findings, progress, nodes, scheduler: { messages, disagreement } };
 }

@@ -26,3 +26,9 @@ export function lacksOnlyRoom({ findings }: WaitCase): boolean {
 export function leading(cause: Finding, { findings }: WaitCase): Finding[] {
   return [cause, ...findings.filter(({ code }) => !NO_CAUSE.has(code))];
 }
+
+/** Puts causes that hold the pod before any filter runs ahead of the filters' findings, which become advice. */
+export function ahead(causes: readonly Finding[], { findings }: WaitCase): Finding[] {
+  const later = findings.filter(({ code }) => !NO_CAUSE.has(code));
+  return [...causes, ...later.map((finding): Finding => ({ ...finding, severity: 'info' }))];
+}

@@ -1,8 +1,15 @@
 import type { Finding } from '../../report/report';
+import { autoscaler } from './autoscaler';
 import type { WaitCase, WaitCheck } from './check';
+import { claimWait } from './claims';
+import { preempting } from './preempting';
+import { withPriorityAdvice } from './preemption-advice';
+import { gangs } from './gang';
+import { gates } from './gates';
+import { noScheduler } from './no-scheduler';
 
-/** In the order in which a pod meets them: queues, gates, its scheduler, preemption, claims, autoscalers. */
-const CHECKS: WaitCheck[] = [];
+/** In the order in which a pod meets them: gates, queues, its scheduler, preemption, claims, autoscalers. */
+const CHECKS: WaitCheck[] = [gates, gangs, noScheduler, preempting, claimWait, autoscaler, withPriorityAdvice];
 
 export async function explainWait(subject: WaitCase): Promise<Finding[]> {
   for (const check of CHECKS) {

@@ -1,0 +1,44 @@
+import { t } from '@vscode/l10n';
+import type { Pod } from '../../cluster/objects/pod';
+import { templateOf, type Owner } from '../../cluster/owners';
+import type { Finding } from '../../report/report';
+import type { Blocker } from '../../scheduling/blocker';
+import { fitContextOf } from '../../scheduling/context';
+import { explained } from '../check';
+import { fieldEvidence } from '../evidence';
+import type { Probe } from '../inquiry';
+import { explainBlocked } from '../scheduling/blocked';
+import { obstaclesOf } from '../scheduling/obstacles';
+import { place } from '../scheduling/placement';
+
+/** The controller looks only at selectors and taints, and tolerates those of a node's own conditions. */
+function excludes(blocker: Blocker): boolean {
+  if (blocker.filter !== 'TaintToleration') return blocker.filter === 'NodeAffinity';
+  return !blocker.taint.key.startsWith('node.kubernetes.io/');
+}
+
+export function wantsNoPods({ kind, object }: Owner): boolean {
+  return kind === 'DaemonSet' && object?.status.desiredNumberScheduled === 0 && !object.metadata.deletionTimestamp;
+}
+
+/** What keeps a DaemonSet off every node. It may be meant for nodes that are yet to come, so it is a warning. */
+export async function explainNoNodes(probe: Probe, owner: Owner): Promise<Finding[]> {
+  const { cluster } = probe.inquiry.source;
+  const template = owner.object && templateOf(owner.object);
+  if (!template || !wantsNoPods(owner)) return [];
+  probe.unseen.push(cluster.nodeCoverage().unseen);
+  const { name, namespace } = owner.ref;
+  const pod: Pod = {
+    metadata: { name, namespace, labels: template.metadata?.labels },
+    spec: template.spec,
+    status: {},
+  };
+  const placement = place(pod, fitContextOf(cluster));
+  const closest = placement.meant[0] ?? placement.all[0];
+  if (!closest || !placement.all.every(({ blockers }) => blockers.some(excludes))) return [];
+  const nearest = { ...closest, obstacles: obstaclesOf(closest.blockers.filter(excludes)) };
+  const findings = await explainBlocked({ ...probe, pod, owners: [owner], events: [], placement, nearest });
+  const none = fieldEvidence(owner.ref, 'status.desiredNumberScheduled', '0');
+  const why = t('A DaemonSet makes pods only for nodes that it selects and tolerates, so it has none.');
+  return findings.map((it) => explained({ ...it, severity: 'warning', evidence: [none, ...it.evidence] }, why));
+}

@@ -1,0 +1,36 @@
+import { isFinished } from '../../cluster/objects/pod';
+import { worstOf } from '../queues/finding';
+import { gangOf, systemOf } from '../queues/gang/gang';
+import { gangQueueFault } from '../queues/gang/queue';
+import { missingGroup, notStarted, tooFewMembers, tooLarge } from '../queues/gang/size';
+import { ahead, lacksOnlyRoom, type WaitCheck } from './check';
+import { isSilent, signsOf } from './no-scheduler';
+
+const OWN_MISTAKES = new Set(['scheduling/untolerated-taint', 'scheduling/node-selector']);
+
+/** Volcano, KAI, YuniKorn and coscheduling. */
+export const gangs: WaitCheck = async (subject) => {
+  const { pod, findings } = subject;
+  const system = systemOf(pod);
+  if (!system || pod.status.nominatedNodeName) return undefined;
+  const gang = await gangOf(subject, system);
+  const { answers, runs, down } = await signsOf(subject);
+  const silent = isSilent(subject) && gang.words.length === 0;
+  const unanswered = silent && (down !== undefined || !(answers || runs || gang.group?.status.phase));
+  if (unanswered && !gang.group) return undefined;
+
+  const fault = worstOf(await gangQueueFault(gang), silent ? missingGroup(gang) : undefined, tooFewMembers(gang));
+  if (unanswered && !fault) return undefined;
+  if (!lacksOnlyRoom(subject)) {
+    if (!fault) return undefined;
+    const leads = fault.severity === 'error' && !OWN_MISTAKES.has(findings[0]?.code ?? '');
+    return leads ? [fault, ...findings] : [...findings, fault];
+  }
+  const started = system.groups && gang.members.filter((it) => it.spec.nodeName ?? isFinished(it)).length >= gang.size;
+  const cause = worstOf(fault, started ? undefined : await tooLarge(gang));
+  if (cause) return ahead([cause], subject);
+  // A shortage of room needs no queue to explain it, and the label of coscheduling does nothing without its plugin.
+  const isShort = findings.some(({ code, severity }) => severity !== 'info' && !/fits-now|undetermined/.test(code));
+  const isPlain = system.groups === 'CoschedulingPodGroup' && gang.size < 2;
+  return isShort || isPlain ? undefined : ahead([notStarted(gang)], subject);
+};
