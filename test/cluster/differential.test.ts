@@ -7,6 +7,7 @@ import { parseFailedScheduling } from '../../src/core/scheduling/failed-scheduli
 import { fit } from '../../src/core/scheduling/fit';
 import { recordedSource } from '../../src/sources/recorded';
 import { randomCluster } from './differential/cluster';
+import { randomDevices } from './differential/devices';
 import { dice } from './differential/dice';
 import { REFUSAL, refusalOf, startOracle } from './differential/oracle';
 import { randomCandidate, randomNominees, randomResidents } from './differential/pods';
@@ -15,8 +16,8 @@ const PODS = Number(process.env.DIFFERENTIAL_PODS ?? 400);
 const SEED = process.env.DIFFERENTIAL_SEED ?? '1';
 const PODS_PER_CLUSTER = 100;
 
-/** The scheduler never sees a pod that names its node, and the model does not judge resource claims. */
-const COMPARED = FILTER_NAMES.filter((name) => name !== 'NodeName' && name !== 'DynamicResources');
+/** The scheduler never sees a pod that names its node. */
+const COMPARED = FILTER_NAMES.filter((name) => name !== 'NodeName');
 
 /** After a mass deletion the scheduler can remember a pod, so no round reuses the name of a pod or a node. */
 const renamed = (world, round) =>
@@ -62,7 +63,7 @@ describe('the scheduler model against kube-scheduler', () => {
       const random = dice(`${SEED}/${round}`);
       const length = Math.min(PODS_PER_CLUSTER, PODS - round * PODS_PER_CLUSTER);
       const world = {
-        objects: randomCluster(random),
+        objects: [...randomCluster(random), ...randomDevices(random)],
         residents: randomResidents(random),
         nominees: randomNominees(random),
         candidates: Array.from({ length }, (_, index) => randomCandidate(random, `candidate-${index}`)),

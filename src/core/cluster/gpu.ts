@@ -1,3 +1,7 @@
+import { claimedGpus, publishedGpus } from '../devices/gpus';
+import type { Device } from '../devices/pools';
+import { sharingOf, type Sharing } from '../devices/sharing';
+import { groupBy } from '../scheduling/listings';
 import type { Cluster } from './cluster';
 import type { Node } from './objects/node';
 import { allContainers, type PodSpec } from './objects/pod';
@@ -46,7 +50,7 @@ export function requestsGpu(spec: PodSpec): boolean {
 }
 
 export function isGpuPod(spec: PodSpec): boolean {
-  return requestsGpu(spec);
+  return spec.gpuShare !== undefined || requestsGpu(spec) || claimedGpus(spec) !== undefined;
 }
 
 /** Every GPU resource that a node lists, those that have dropped to zero too. */
@@ -60,6 +64,29 @@ export interface GpuStock {
   /** The healthy devices, in use or not. */
   allocatable: number;
   used: number;
+  /** False where the pods or claims that use them could not all be seen. */
+  useIsKnown: boolean;
+  sharing?: Sharing;
+  /** They come by claim, and `resource` is the DRA driver. `too`: a device plugin offers the node's GPUs as well. */
+  claimed?: 'only' | 'too';
+}
+
+function claimableStock(node: Node, claimed: GpuStock['claimed']): GpuStock[] {
+  const { devices = [], taken } = publishedGpus(node) ?? {};
+  const isSlice = ({ attributes }: Device): boolean => attributes?.type?.string === 'mig';
+  const nameOf = (device: Device): string => (isSlice(device) ? `${device.driver} (MIG)` : device.driver);
+  return [...groupBy(devices, nameOf)].map(([resource, group]) => {
+    const parents = new Set(group.flatMap(({ attributes }) => attributes?.parentUUID?.string ?? []));
+    return {
+      resource,
+      capacity: group.length,
+      allocatable: group.length,
+      used: group.filter((device) => taken?.includes(device)).length,
+      useIsKnown: taken !== undefined,
+      claimed,
+      ...(group.some(isSlice) && { sharing: { how: 'MIG', cards: parents.size || undefined } }),
+    };
+  });
 }
 
 /** A node's GPUs by resource. A name at zero is left out when another has taken its place. */
@@ -69,9 +96,12 @@ export function gpuStock(node: Node, cluster: Cluster): GpuStock[] {
     capacity: capacityOf(node, resource),
     allocatable: allocatableOf(node, resource),
     used: cluster.usage(node.metadata.name).get(resource) ?? 0,
+    useIsKnown: cluster.podCoverage().seen === 'all',
+    sharing: sharingOf(node, resource),
   }));
   const offered = stock.filter(({ capacity, allocatable }) => capacity > 0 || allocatable > 0);
-  return offered.length > 0 ? offered : stock;
+  const all = [...offered, ...claimableStock(node, offered.length > 0 ? 'too' : 'only')];
+  return all.length > 0 ? all : stock;
 }
 
 /** Labels whose value names the GPU model, most exact first. */
@@ -88,7 +118,8 @@ export const GPU_MODEL_LABELS = [
 ];
 
 export function gpuModel(node: Node): string | undefined {
-  return GPU_MODEL_LABELS.map((key) => own(node.metadata.labels, key)).find(Boolean);
+  const labelled = GPU_MODEL_LABELS.map((key) => own(node.metadata.labels, key)).find(Boolean);
+  return labelled ?? publishedGpus(node)?.devices[0]?.attributes?.productName?.string;
 }
 
 export type GpuVendor = 'nvidia' | 'amd' | 'intel' | 'other';
@@ -150,7 +181,7 @@ export function gpuSign(node: Node): GpuSign | undefined {
 
 /** Whether a node has GPUs or should have them. */
 export function isGpuNode(node: Node): boolean {
-  return listedGpuResources(node).length > 0 || gpuSign(node) !== undefined;
+  return listedGpuResources(node).length > 0 || gpuSign(node) !== undefined || publishedGpus(node) !== undefined;
 }
 
 /** The name under which a GPU node that offers nothing would offer its GPUs. */

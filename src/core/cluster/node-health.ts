@@ -1,4 +1,5 @@
 import { t } from '@vscode/l10n';
+import { publishedGpus } from '../devices/gpus';
 import { gpuSign, listedGpuResources, NVIDIA_GPU } from './gpu';
 import type { Condition } from './objects/meta';
 import type { Node, Taint } from './objects/node';
@@ -61,6 +62,7 @@ export function offeredGpuResources(node: Node): string[] {
 
 /** Whether a node has, or had, a GPU for containers and now registers none. */
 export function advertisesNoGpu(node: Node): boolean {
+  if (publishedGpus(node)) return false;
   const listed = listedGpuResources(node);
   if (listed.some((resource) => capacityOf(node, resource) > 0 || allocatableOf(node, resource) > 0)) return false;
   if (node.metadata.labels?.['nvidia.com/gpu.workload.config']?.startsWith('vm-')) return false;

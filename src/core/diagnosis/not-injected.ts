@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
 import { expectedGpuResource, gpuRequests, NVIDIA_GPU, requestsGpu } from '../cluster/gpu';
 import { podRef } from '../cluster/ref';
+import { claimedGpus } from '../devices/gpus';
 import type { Finding } from '../report/report';
 import type { Hints } from '../signatures/analysis';
 import { nodeNameOf, nodeOf } from './check';
@@ -17,16 +18,17 @@ function variable(subject: PodCase, container: string, name: string): string | u
   return set?.value;
 }
 
+/** A claimed device is added by the container runtime itself, whatever the pod's runtime class. */
+function hasClaim(subject: PodCase, container: string): boolean {
+  return Boolean(containerNamed(subject, container)?.resources?.claims?.length);
+}
+
 /** Whether the container asks for a GPU in any way, a claim or a variable included. */
 export function asksForGpu(subject: PodCase, name: string): boolean {
   const container = containerNamed(subject, name);
   if (!container) return requestsGpu(subject.pod.spec);
   const visible = variable(subject, name, 'NVIDIA_VISIBLE_DEVICES') ?? 'void';
-  return (
-    requestsGpu({ containers: [container] }) ||
-    Boolean(container.resources?.claims?.length) ||
-    !/^(void|none|)$/.test(visible)
-  );
+  return requestsGpu({ containers: [container] }) || hasClaim(subject, name) || !/^(void|none|)$/.test(visible);
 }
 
 /** Sharing layers offer NVIDIA's cards under names of their own, so only these vendors are sure to be others. */
@@ -51,6 +53,7 @@ export async function hintsFor(subject: PodCase, container: string): Promise<Hin
   const component = 'workload';
   if (!asksForGpu(subject, container)) return { component, gpuInjected: false };
   if (asksForOtherVendor(subject, container)) return { component, otherVendor: true };
+  if (hasClaim(subject, container)) return { component };
   const { need } = await runtimeClassNeed(subject.inquiry.source);
   const hasClass = Boolean(subject.pod.spec.runtimeClassName);
   if (need === 'needed' && !hasClass) return { component, gpuInjected: false };
@@ -76,6 +79,20 @@ function noRequest(subject: PodCase, finding: Finding, container: string): Findi
   };
 }
 
+function unusedClaim(subject: PodCase, finding: Finding, container: string): Finding | undefined {
+  const { spec } = subject.pod;
+  const claims = spec.resourceClaims?.map(({ name }) => ({ name })) ?? [];
+  if (!claimedGpus(spec)) return undefined;
+  const use = editContainer(container, (it) => ({ ...it, resources: { ...it.resources, claims } }));
+  return {
+    ...finding,
+    confidence: 'likely',
+    title: t('The pod claims a GPU, but container {0} does not use the claim.', container),
+    explanation: t('A container gets only the devices of the claims that its resources.claims names.'),
+    fixes: [specFix(subject, t('Name the claim in container {0}', container), use)],
+  };
+}
+
 function hidden(subject: PodCase, finding: Finding, container: string, name: string, value: string): Finding {
   const unset = editContainer(container, (it) => ({ ...it, env: it.env?.filter((entry) => entry.name !== name) }));
   return {
@@ -95,13 +112,15 @@ export async function explainBySpec(
   container: string,
 ): Promise<Finding | undefined> {
   if (!containerNamed(subject, container)) return undefined;
-  if (!asksForGpu(subject, container)) return noRequest(subject, finding, container);
+  if (!asksForGpu(subject, container))
+    return unusedClaim(subject, finding, container) ?? noRequest(subject, finding, container);
   for (const name of ['NVIDIA_VISIBLE_DEVICES', 'CUDA_VISIBLE_DEVICES']) {
     const value = variable(subject, container, name);
     if (value !== undefined && /^(-1|none|void|)$/i.test(value))
       return hidden(subject, finding, container, name, value);
   }
-  if (subject.pod.spec.runtimeClassName || asksForOtherVendor(subject, container)) return undefined;
+  if (subject.pod.spec.runtimeClassName || asksForOtherVendor(subject, container) || hasClaim(subject, container))
+    return undefined;
   const { need, className: needed, evidence } = await runtimeClassNeed(subject.inquiry.source);
   // The plugin reaches the GPUs of this node, so its class is one that works here.
   const plugin = stackOn(subject.inquiry.source.cluster, nodeNameOf(subject)).find(({ part }) => part === 'plugin');

@@ -4,6 +4,7 @@ import { nodeFaults } from '../cluster/node-health';
 import type { Node } from '../cluster/objects/node';
 import { isUnscheduled, namespaceOf, type Pod } from '../cluster/objects/pod';
 import { isTroubled, podState } from '../cluster/pod-state';
+import { catchUp } from '../devices/gpus';
 import { onlyHopes } from './supply/presumed';
 import { stackOn } from './supply/stack';
 
@@ -16,6 +17,7 @@ export interface TroubledPod {
 
 /** The pods worth a diagnosis: GPU pods first, and of each sort the unscheduled first. */
 export function troubledPods(cluster: Cluster, namespace?: string): TroubledPod[] {
+  catchUp(cluster);
   const troubled: TroubledPod[] = [];
   for (const pod of cluster.pods(namespace)) {
     if (isTroubled(pod))
@@ -31,6 +33,7 @@ export function troubledGpuPods(cluster: Cluster, namespace?: string): Pod[] {
 }
 
 export function troubledGpuNodes(cluster: Cluster): Node[] {
+  catchUp(cluster);
   const hopes = onlyHopes(cluster);
   return cluster.nodes().filter((node) => {
     const { name } = node.metadata;

@@ -1,5 +1,4 @@
 import { t } from '@vscode/l10n';
-import type { Cluster } from '../cluster/cluster';
 import { gpuModel } from '../cluster/gpu';
 import type { Node } from '../cluster/objects/node';
 import { own } from '../cluster/shape';
@@ -39,8 +38,8 @@ export function groupNodes(nodes: readonly NodeSummary[]): Map<string, NodeSumma
   return new Map([...groups].sort(([a, these], [b, those]) => rank(these) - rank(those) || (a < b ? -1 : 1)));
 }
 
-export function groupRow(name: string, nodes: readonly NodeSummary[], cluster: Cluster): Row {
-  const totals = describeNodes(nodes, cluster);
+export function groupRow(name: string, nodes: readonly NodeSummary[]): Row {
+  const totals = describeNodes(nodes);
   const models = [...new Set(nodes.map(({ node }) => gpuModel(node)))].filter((model) => model !== name);
   return {
     key: `group ${name}`,

@@ -5,6 +5,7 @@ import { nodeFaults } from '../cluster/node-health';
 import { formatTaint, type Node } from '../cluster/objects/node';
 import type { Pod } from '../cluster/objects/pod';
 import { formatRef, nodeRef } from '../cluster/ref';
+import { describeSharing } from '../devices/sharing';
 import type { Problem } from '../diagnosis/problems';
 import { CATALOGUE } from '../report/catalogue';
 import { describeStock } from './gpu-totals';
@@ -29,9 +30,11 @@ export function summarizeNode(node: Node, cluster: Cluster, problem: Problem | u
   return { node, gpu: isGpuNode(node), stock: gpuStock(node, cluster), faults, status, problem };
 }
 
-/** Free GPUs can be told only when the pods of every namespace were seen. */
-export function useIsKnown(cluster: Cluster): boolean {
-  return cluster.podCoverage().seen === 'all';
+function stockLine({ resource, used, allocatable, capacity, useIsKnown, claimed, sharing }: GpuStock): string {
+  const counts = useIsKnown
+    ? t('{0}: {1} used, {2} allocatable, capacity {3}', resource, used, allocatable, capacity)
+    : t('{0}: {1} allocatable, capacity {2}, use not visible', resource, allocatable, capacity);
+  return facts(counts, claimed && t('by resource claim'), sharing && describeSharing(sharing));
 }
 
 /** In every namespace, since together they explain the node's total. */
@@ -43,14 +46,13 @@ export function nodeRow({ node, stock, faults, status, problem }: NodeSummary, c
   const subject = nodeRef(node);
   const model = gpuModel(node);
   const taints = (node.spec.taints ?? []).map(formatTaint);
-  const known = useIsKnown(cluster);
   return {
     key: formatRef(subject),
     type: 'node',
     label: subject.name,
     description: facts(
       ...faults,
-      ...describeStock(stock, known),
+      ...describeStock([stock]),
       taints.length > 0 && (taints.length === 1 ? t('1 taint') : t('{0} taints', taints.length)),
       model?.replace(/^nvidia[- ]/i, ''),
     ),
@@ -59,11 +61,7 @@ export function nodeRow({ node, stock, faults, status, problem }: NodeSummary, c
       problem?.title,
       facts(...faults),
       model && t('Model: {0}', model),
-      ...stock.map(({ resource, used, allocatable, capacity }) =>
-        known
-          ? t('{0}: {1} used, {2} allocatable, capacity {3}', resource, used, allocatable, capacity)
-          : t('{0}: {1} allocatable, capacity {2}, use not visible', resource, allocatable, capacity),
-      ),
+      ...stock.map(stockLine),
       ...taints.map((taint) => t('Taint: {0}', taint)),
     ),
     status,
@@ -74,14 +72,11 @@ export function nodeRow({ node, stock, faults, status, problem }: NodeSummary, c
 }
 
 /** The totals of some nodes, for the row above them. */
-export function describeNodes(nodes: readonly NodeSummary[], cluster: Cluster): string {
+export function describeNodes(nodes: readonly NodeSummary[]): string {
   const faulty = nodes.filter(({ faults }) => faults.length > 0).length;
   return facts(
     nodes.length === 1 ? t('1 node') : t('{0} nodes', nodes.length),
     faulty > 0 && t('{0} in trouble', faulty),
-    ...describeStock(
-      nodes.flatMap(({ stock }) => stock),
-      useIsKnown(cluster),
-    ),
+    ...describeStock(nodes.map(({ stock }) => stock)),
   );
 }

@@ -9,7 +9,7 @@ import { problemRow } from './problems';
 import type { Branch, Row } from './row';
 
 /** The top rows of the sidebar. */
-export function sections({ cluster, namespace, problems, gpuNodes, gpuPods, gaps }: Overview): Row[] {
+export function sections({ namespace, problems, gpuNodes, gpuPods, gaps }: Overview): Row[] {
   const section = (of: 'problems' | 'nodes' | 'namespaces' | 'gaps', label: string, description?: string): Row => ({
     key: of,
     type: 'section',
@@ -22,7 +22,7 @@ export function sections({ cluster, namespace, problems, gpuNodes, gpuPods, gaps
   const count = (amount: number): string | undefined => (amount > 0 ? String(amount) : undefined);
   return [
     section('problems', t('Problems'), count(problems.length)),
-    section('nodes', t('Nodes'), gpuNodes.length > 0 ? describeNodes(gpuNodes, cluster) : undefined),
+    section('nodes', t('Nodes'), gpuNodes.length > 0 ? describeNodes(gpuNodes) : undefined),
     section('namespaces', namespace === undefined ? t('GPU Pods') : t('GPU Pods in {0}', namespace), count(podCount)),
     ...(gaps.length > 0 ? [section('gaps', t('Not Visible'))] : []),
   ];
@@ -42,7 +42,7 @@ export function rowsOf(overview: Overview, branch: Branch): Row[] {
     case 'nodes': {
       const rows =
         groups.size > 0
-          ? paged([...groups], branch, ([name, nodes]) => groupRow(name, nodes, cluster))
+          ? paged([...groups], branch, ([name, nodes]) => groupRow(name, nodes))
           : overview.gpuNodes.map(toNodeRow);
       return branch.page ? rows : [...(rows.length > 0 ? rows : [noGpuNodes(overview)]), ...otherNodes(overview)];
     }
@@ -54,12 +54,12 @@ export function rowsOf(overview: Overview, branch: Branch): Row[] {
       return gpuResidents(cluster, branch.key)
         .map((pod) => summarizePod(pod, problemOf.get(formatRef(podRef(pod)))))
         .sort(worstPodFirst)
-        .map((summary) => podRow(summary, 'node'));
+        .map((summary) => podRow(summary, 'node', cluster));
     case 'namespaces':
       if (gpuPods.size === 0) return [noGpuPods(overview)];
       return paged([...gpuPods], branch, ([name, pods]) => namespaceRow(name, pods, gpuPods.size === 1));
     case 'namespace':
-      return paged(gpuPods.get(branch.key) ?? [], branch, (summary) => podRow(summary, 'namespace'));
+      return paged(gpuPods.get(branch.key) ?? [], branch, (summary) => podRow(summary, 'namespace', cluster));
     case 'gaps':
       return overview.gaps.map(({ what, why }) => ({
         key: what,
@@ -76,17 +76,17 @@ function memberRow({ cluster, problemOf }: Overview, member: Ref): Row | undefin
   const node = member.kind === 'Node' && cluster.node(member.name);
   if (node) return nodeRow(summarizeNode(node, cluster, problem), cluster);
   const pod = cluster.pod(member.namespace ?? '', member.name);
-  return pod && podRow(summarizePod(pod, problem), 'namespace');
+  return pod && podRow(summarizePod(pod, problem), 'namespace', cluster);
 }
 
-function otherNodes({ cluster, otherNodes: nodes }: Overview): Row[] {
+function otherNodes({ otherNodes: nodes }: Overview): Row[] {
   if (nodes.length === 0) return [];
   return [
     {
       key: 'other-nodes',
       type: 'group',
       label: t('Without GPUs'),
-      description: describeNodes(nodes, cluster),
+      description: describeNodes(nodes),
       status: nodes[0]?.status,
       branch: { of: 'other-nodes' },
     },

@@ -2,6 +2,7 @@ import type { Cluster } from '../cluster/cluster';
 import { distinctUnseen, type Unseen } from '../cluster/coverage';
 import { isGpuPod } from '../cluster/gpu';
 import { formatRef, nodeRef, podRef } from '../cluster/ref';
+import { catchUp } from '../devices/gpus';
 import type { Problem } from '../diagnosis/problems';
 import { groupNodes } from './groups';
 import { summarizeNode, type NodeSummary } from './nodes';
@@ -39,6 +40,7 @@ export async function buildOverview(
   problems: readonly Problem[],
   { namespace, pause }: OverviewOptions = {},
 ): Promise<Overview> {
+  catchUp(cluster);
   const problemOf = new Map(
     problems.toReversed().flatMap((problem) => problem.members.map((member) => [formatRef(member), problem] as const)),
   );

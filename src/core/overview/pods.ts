@@ -1,10 +1,14 @@
 import { t } from '@vscode/l10n';
+import type { Cluster } from '../cluster/cluster';
 import { gpuRequests } from '../cluster/gpu';
 import { isFinished, type Pod } from '../cluster/objects/pod';
 import { apparentOwner } from '../cluster/owners';
 import { isTroubled, podState } from '../cluster/pod-state';
 import { formatRef, podRef } from '../cluster/ref';
+import { specRequests } from '../cluster/requests';
+import { claimedGpus } from '../devices/gpus';
 import type { Problem } from '../diagnosis/problems';
+import { gpuCount } from '../report/words';
 import { describeAmounts } from './gpu-totals';
 import { facts, lines, statusRank, type Row } from './row';
 
@@ -24,8 +28,15 @@ export function worstPodFirst(a: PodSummary, b: PodSummary): number {
   return statusRank(a.status) - statusRank(b.status) || (a.pod.metadata.name < b.pod.metadata.name ? -1 : 1);
 }
 
+const PART_OF_A_CARD = /\/(gpumem|gpucores|vgpu-memory|vgpu-cores)/;
+
+function describeClaimed({ spec }: Pod): string | undefined {
+  const claimed = claimedGpus(spec);
+  return claimed && (claimed.count === undefined ? t('GPUs by claim') : t('{0} by claim', gpuCount(claimed.count)));
+}
+
 /** `beneath` is what the row above already says. */
-export function podRow({ pod, status, problem }: PodSummary, beneath: 'node' | 'namespace'): Row {
+export function podRow({ pod, status, problem }: PodSummary, beneath: 'node' | 'namespace', cluster: Cluster): Row {
   const subject = podRef(pod);
   const { nodeName } = pod.spec;
   const gpus = gpuRequests(pod.spec);
@@ -34,13 +45,23 @@ export function podRow({ pod, status, problem }: PodSummary, beneath: 'node' | '
     key: formatRef(subject),
     type: 'pod',
     label: subject.name,
-    description: facts(state, ...describeAmounts(gpus), beneath === 'node' ? subject.namespace : nodeName),
+    description: facts(
+      state,
+      ...describeAmounts(gpus, cluster.node(nodeName ?? '')),
+      describeClaimed(pod),
+      beneath === 'node' ? subject.namespace : nodeName,
+    ),
     tooltip: lines(
       formatRef(subject),
       problem?.title,
       t('Status: {0}', state),
       nodeName && t('Node: {0}', nodeName),
-      ...[...gpus].map(([resource, count]) => `${resource}: ${count}`),
+      ...[...specRequests(pod.spec)].flatMap(([name, count]) =>
+        gpus.has(name) || PART_OF_A_CARD.test(name) ? `${name}: ${count}` : [],
+      ),
+      ...(pod.spec.resourceClaims ?? []).map((it) =>
+        t('Claim: {0}', it.resourceClaimName ?? it.resourceClaimTemplateName ?? it.name),
+      ),
     ),
     status,
     subject,

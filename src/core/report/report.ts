@@ -43,8 +43,8 @@ export interface NodeVerdict {
   blockers: { filter: FilterName; detail: string }[];
   /** The filters that could not be judged here. */
   doubts?: { filter: FilterName; detail: string }[];
-  /** Absent on a node with no GPU. `used` is absent when the node's pods could not all be seen. */
-  gpus?: { resource: string; total: number; used?: number; model?: string };
+  /** Absent on a node with no GPU. `used` is absent when not all was seen; `sharing` names the cards behind shares. */
+  gpus?: { resource: string; total: number; used?: number; model?: string; sharing?: string };
 }
 
 /** One FailedScheduling message, decoded. */

@@ -2,6 +2,8 @@ import type { Unseen } from '../cluster/coverage';
 import type { Node, Taint } from '../cluster/objects/node';
 import type { Pod, PodAffinityTerm, SpreadConstraint } from '../cluster/objects/pod';
 import type { Unmet } from '../cluster/selectors';
+import type { Shortfall } from '../devices/allocate';
+import type { PodClaim } from '../devices/pod-claims';
 
 /** The scheduler's default filters under their upstream names, in the order in which it runs them. */
 export const FILTER_NAMES = [
@@ -72,7 +74,12 @@ export type Blocker =
       rule: 'anti-affinity' | 'resident-anti-affinity';
       term: PodAffinityTerm;
       rivals: readonly Pod[];
-    };
+    }
+  | { filter: 'DynamicResources'; rule: 'missing' | 'deleting' | 'reserved'; use: PodClaim }
+  | { filter: 'DynamicResources'; rule: 'class-missing'; use: PodClaim; className: string }
+  /** The claim is allocated, to devices that this node cannot reach. */
+  | { filter: 'DynamicResources'; rule: 'elsewhere'; use: PodClaim; needs: Unmet[] }
+  | ({ filter: 'DynamicResources' } & Shortfall);
 
 export type BlockerOf<F extends FilterName> = Extract<Blocker, { filter: F }>;
 

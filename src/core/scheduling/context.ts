@@ -12,7 +12,11 @@ import {
   type VolumeAttachment,
   type VolumeClaim,
 } from '../cluster/objects/storage';
+import { specRequests } from '../cluster/requests';
 import type { Listing, Source } from '../cluster/source';
+import { notePod } from '../devices/gpus';
+import { unseenInventory, type Inventory } from '../devices/inventory';
+import { loadDevices } from '../devices/load';
 import { attachableVolumes, attachLimit } from './attachments';
 import { claimsOf } from './claims';
 import { fit } from './fit';
@@ -35,6 +39,7 @@ export interface FitContext {
   capacities: Listing<StorageCapacity>;
   attachments: Listing<VolumeAttachment>;
   namespaces: Listing<Namespace>;
+  devices: Inventory;
 }
 
 const NOT_ASKED: Listing<never> = { seen: 'none', items: [] };
@@ -53,19 +58,33 @@ export function fitContextOf(cluster: Cluster): FitContext {
     capacities: NOT_ASKED,
     attachments: NOT_ASKED,
     namespaces: NOT_ASKED,
+    devices: unseenInventory(cluster),
   };
 }
 
 /** Asks the source only for the kinds that this pod needs. */
 export async function loadFitContext(source: Source, pod: Pod): Promise<FitContext> {
   const context = fitContextOf(source.cluster);
-  await Promise.all([loadNamespaces(source, pod, context), loadStorage(source, pod, context)]);
+  await Promise.all([
+    loadNamespaces(source, pod, context),
+    loadStorage(source, pod, context),
+    loadClaims(source, pod, context),
+  ]);
   const gaps = new Set<Unseen | undefined>(context.unseen);
-  const { cluster, unseen, ...listings } = context;
-  if (Object.values(listings).some((listing) => listing.unseen)) {
+  const { cluster, unseen, devices, ...listings } = context;
+  const claims = pod.spec.resourceClaims !== undefined || devices.classes.items.length > 0;
+  if (claims || Object.values(listings).some((listing) => listing.unseen)) {
     for (const { doubts } of fit(pod, context, cluster.nodes())) for (const doubt of doubts) gaps.add(doubt.unseen);
   }
   return { ...context, unseen: distinctUnseen([...unseen, ...gaps]) };
+}
+
+/** An extended resource may be served by a device class, or be asked for where GPUs come only by claim. */
+async function loadClaims(source: Source, pod: Pod, context: FitContext): Promise<void> {
+  const claims = Boolean(pod.spec.resourceClaims?.length);
+  if (!claims && ![...specRequests(pod.spec).keys()].some((resource) => resource.includes('/'))) return;
+  context.devices = await loadDevices(source, claims ? namespaceOf(pod) : undefined);
+  notePod(pod, context.devices);
 }
 
 async function loadNamespaces(source: Source, pod: Pod, context: FitContext): Promise<void> {

@@ -9,6 +9,7 @@ import { podRequests } from '../cluster/requests';
 import { formatLabelSelector, formatRequirement, isWellFormed, type Unmet } from '../cluster/selectors';
 import { own } from '../cluster/shape';
 import type { Blocker, BlockerOf, FilterName } from './blocker';
+import { describeClaimBlocker } from './describe-claims';
 
 const MOST_LISTED = 3;
 
@@ -212,5 +213,7 @@ export function describeBlocker(blocker: Blocker, node: Node, cluster: Cluster):
       return describeSpread(blocker);
     case 'InterPodAffinity':
       return describePodAffinity(blocker, node);
+    case 'DynamicResources':
+      return describeClaimBlocker(blocker);
   }
 }

@@ -31,11 +31,23 @@ function mayBeCut({ blockers }: NodeFit): boolean {
   );
 }
 
+/** Nominated pods count in the scheduler's first pass. If one meets the affinity there, the claims fail first. */
+function mayFailOnClaimsFirst({ blockers }: NodeFit): boolean {
+  const [first] = blockers;
+  return (
+    first?.filter === 'InterPodAffinity' && first.rule === 'affinity' && blockers.at(-1)?.filter === 'DynamicResources'
+  );
+}
+
 /** `everyFilter` counts as Kubernetes 1.24.0 to 1.26.0 did, which went on after a node's first failure. */
 function ourSpan({ filter, resource }: Topic, fits: readonly NodeFit[], everyFilter: boolean): Span {
   let [least, most] = [0, 0];
   for (const result of fits) {
     const { blockers, doubts } = result;
+    if (mayFailOnClaimsFirst(result)) {
+      if (position(filter) >= position('InterPodAffinity')) most++;
+      continue;
+    }
     if (!everyFilter && position(blockers[0]?.filter) < position(filter)) continue;
     const blocked = blockers.some((blocker) => blocker.filter === filter && resourceOf(blocker) === resource);
     if (blocked || doubts.some((doubt) => doubt.filter === filter)) most++;

@@ -27,7 +27,7 @@ function NodeLink({ name }: { name: string }): JSX.Element {
 
 function Occupancy({ node }: { node: NodeVerdict }): JSX.Element {
   if (!node.gpus?.total) return <span class="faint">{occupancy(node)}</span>;
-  const { total, used, model, resource } = node.gpus;
+  const { total, used, model, resource, sharing } = node.gpus;
   const taken = Math.min(used ?? 0, total);
   const segments =
     total <= MOST_SEGMENTS
@@ -46,6 +46,7 @@ function Occupancy({ node }: { node: NodeVerdict }): JSX.Element {
         </span>
         {used ?? '?'}/{total}
       </span>
+      {sharing && <span class="faint">{sharing}</span>}
       {model && <span class="faint">{model}</span>}
     </span>
   );

@@ -161,7 +161,9 @@ export function randomCluster(dice) {
       overhead: { podFixed: { cpu: '1500m', memory: '1Gi' } },
     }),
     ...NAMESPACES.map((name) =>
-      object('v1', 'Namespace', name, { metadata: { labels: { stage: dice.pick('dev', 'prod') } } }),
+      object('v1', 'Namespace', name, {
+        metadata: { labels: { stage: dice.pick('dev', 'prod'), 'resource.kubernetes.io/admin-access': 'true' } },
+      }),
     ),
     ...NODES.map((name) => randomNode(dice, name)),
     ...randomStorage(dice),

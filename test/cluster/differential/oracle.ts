@@ -10,7 +10,7 @@ export const REFUSAL = 'refused by the oracle';
 
 const READ_KINDS = (
   'Node Pod Namespace PersistentVolumeClaim PersistentVolume StorageClass ' +
-  'CSINode CSIDriver CSIStorageCapacity VolumeAttachment'
+  'CSINode CSIDriver CSIStorageCapacity VolumeAttachment DeviceClass ResourceSlice ResourceClaim'
 ).split(' ');
 
 const podPath = ({ metadata }) => `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}`;

@@ -1,4 +1,6 @@
+import { claiming } from '../../support/devices';
 import { CLAIMS, EFFECTS, HOST, NAMESPACES, NODES, TAINT_KEYS, ZONE, ZONES } from './cluster';
+import { DEVICE_CLAIMS } from './devices';
 
 const APPS = ['train', 'serve', 'cache'];
 const required = (value) => ({ requiredDuringSchedulingIgnoredDuringExecution: value });
@@ -201,6 +203,7 @@ export function randomCandidate(dice, name) {
   const spreadKeys = () => pick([ZONE], [HOST], ['rack'], [ZONE, HOST], ['rack', ZONE]);
   const app = pick(...APPS, 'new');
   return basePod(dice, name, app, {
+    ...maybe(0.35, () => claiming(...new Set(some(1, pick(1, 2), () => pick(...DEVICE_CLAIMS))))),
     tolerations: maybe(0.6, () => some(1, 3, () => toleration(dice))),
     nodeSelector: maybe(0.12, () => ({ model: pick('a100', 'h100', ''), [ZONE]: maybe(0.3, () => pick(...ZONES)) })),
     affinity: {

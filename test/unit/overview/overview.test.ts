@@ -49,7 +49,9 @@ describe('the overview of a cluster', () => {
 
   it('does not add slices to whole GPUs', async () => {
     const cluster = clusterOf([node('a', { gpus: 2, allocatable: { 'nvidia.com/mig-1g.5gb': '7' } })]);
-    assert.deepEqual(text(await buildOverview(cluster, []), 'Nodes'), ['a: 0/2 GPUs used · 0/7 mig-1g.5gb used']);
+    assert.deepEqual(text(await buildOverview(cluster, []), 'Nodes'), [
+      'a: 0/2 GPUs used · 0/7 mig-1g.5gb used · GPUs split by MIG',
+    ]);
   });
 
   it('shows like pods, and nodes with one cause, as one row that diagnoses the first', async () => {

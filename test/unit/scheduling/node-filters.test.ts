@@ -79,6 +79,11 @@ table('NodeResourcesFit', [
 ]);
 
 table('DynamicResources', [
-  ['doubts a pod with claims', { resourceClaims: [{ name: 'gpu', resourceClaimName: 'gpu' }] }, [], ['?']],
+  [
+    'blocks a pod whose claim is missing',
+    { resourceClaims: [{ name: 'gpu', resourceClaimName: 'gpu' }] },
+    [],
+    ['ResourceClaim gpu does not exist'],
+  ],
   ['passes any other', {}, [], []],
 ]);

@@ -126,6 +126,13 @@ function read(reason: Reason): Reading | undefined {
         t("Look at the pod's volume claims"),
         inspect(undefined, 'get', 'pvc,pv', '-A'),
       );
+    case 'DynamicResources':
+      return said(
+        'scheduling/claim',
+        8,
+        t("Compare the pod's claims with the devices that drivers publish"),
+        inspect(undefined, 'get', 'deviceclasses,resourceslices,resourceclaims', '-A'),
+      );
     default:
       return undefined;
   }

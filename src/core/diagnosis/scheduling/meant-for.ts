@@ -11,6 +11,7 @@ import { advertisesNoGpu, isControlPlaneTaint } from '../../cluster/node-health'
 import type { Node } from '../../cluster/objects/node';
 import type { Pod } from '../../cluster/objects/pod';
 import { allocatableOf, capacityOf } from '../../cluster/requests';
+import { publishedGpus } from '../../devices/gpus';
 import type { Blocker, NodeFit } from '../../scheduling/blocker';
 
 type Test = (fit: NodeFit) => boolean;
@@ -22,8 +23,17 @@ const lacks =
 
 function hasVendor(node: Node, resource: string): boolean {
   const vendor = vendorOf(resource);
-  return gpuSign(node)?.vendor === vendor || listedGpuResources(node).some((name) => vendorOf(name) === vendor);
+  const names = [...listedGpuResources(node), ...(publishedGpus(node)?.devices.map(({ driver }) => driver) ?? [])];
+  return gpuSign(node)?.vendor === vendor || names.some((name) => vendorOf(name) === vendor);
 }
+
+/** Whether a device class gives the node a resource that it does not list. */
+function isServed(node: Node, resource: string, blockers: readonly Blocker[]): boolean {
+  return publishedGpus(node) !== undefined && !blockers.some((it) => 'resource' in it && it.resource === resource);
+}
+
+const noShortfall = (...rules: string[]): Test =>
+  lacks((blocker) => blocker.filter === 'DynamicResources' && rules.includes(blocker.rule));
 
 function isTooSmall(blocker: Blocker, node: Node): boolean {
   if (blocker.filter !== 'NodeResourcesFit' || blocker.requested <= blocker.allocatable) return false;
@@ -49,7 +59,11 @@ export function meantFor(pod: Pod, fits: readonly NodeFit[]): readonly NodeFit[]
     ({ node }) => !wantsGpu || isGpuNode(node),
     ({ node }) => resources.every((resource) => hasVendor(node, resource)),
     lacks(({ filter }) => filter === 'NodeAffinity' || filter === 'NodeName'),
-    ({ node }) => resources.every((resource) => shouldOffer(node, resource)),
+    noShortfall('elsewhere'),
+    noShortfall('no-devices'),
+    noShortfall('no-match'),
+    ({ node, blockers }) =>
+      resources.every((resource) => shouldOffer(node, resource) || isServed(node, resource, blockers)),
     ({ node }) => resources.every((resource) => !advertisesNoGpu(node) || shouldOffer(node, resource)),
     lacks(
       (blocker, node) =>
@@ -57,6 +71,7 @@ export function meantFor(pod: Pod, fits: readonly NodeFit[]): readonly NodeFit[]
     ),
     lacks((it) => it.filter === 'VolumeZone' || (it.filter === 'VolumeBinding' && it.rule === 'volume-affinity')),
     lacks(isTooSmall),
+    noShortfall('too-few', 'together'),
   ];
   return tests.reduce((left, test) => {
     const kept = left.filter(test);

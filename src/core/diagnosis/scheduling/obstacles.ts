@@ -4,6 +4,7 @@ import type { Blocker } from '../../scheduling/blocker';
 
 const ORDER = [
   'claim',
+  'device-claim',
   'cordon',
   'health',
   'taint',
@@ -14,6 +15,7 @@ const ORDER = [
   'volume',
   'spread',
   'affinity',
+  'devices',
 ] as const;
 
 export type ObstacleType = (typeof ORDER)[number];
@@ -53,6 +55,8 @@ function typeOf(blocker: Blocker): ObstacleType {
       return 'spread';
     case 'InterPodAffinity':
       return 'affinity';
+    case 'DynamicResources':
+      return 'ask' in blocker || blocker.rule === 'elsewhere' ? 'devices' : 'device-claim';
   }
 }
 

@@ -42,6 +42,10 @@ function gapOf(blocker: Blocker, wantsGpu: boolean): number {
       );
       return gaps.reduce((sum, gap) => sum + 0.4 + 0.1 * gap, 0);
     }
+    case 'DynamicResources':
+      if (!('ask' in blocker)) return 0.25;
+      // As with a device plugin's GPUs, a full node is only a wait. Of the others, the best stocked is the nearest.
+      return 0.5 + 0.2 / (1 + (blocker.rule === 'taken' ? blocker.free : blocker.matching.length));
     default:
       return 0.25;
   }

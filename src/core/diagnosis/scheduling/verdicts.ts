@@ -2,18 +2,27 @@ import type { Cluster } from '../../cluster/cluster';
 import { gpuModel, gpuRequests, gpuStock, isGpuNode, NVIDIA_GPU } from '../../cluster/gpu';
 import type { Node } from '../../cluster/objects/node';
 import type { Pod } from '../../cluster/objects/pod';
+import { publishedGpus } from '../../devices/gpus';
+import { describeSharing } from '../../devices/sharing';
 import type { NodeVerdict } from '../../report/report';
 import { describeBlocker } from '../../scheduling/describe';
 import type { Placement } from './placement';
 
 function gpusOf(node: Node, wanted: readonly string[], cluster: Cluster): NodeVerdict['gpus'] {
   const stock = gpuStock(node, cluster);
-  const shown = stock.find(({ resource }) => wanted.includes(resource)) ?? stock[0];
+  const shown =
+    stock.find(({ resource }) => wanted.includes(resource)) ??
+    stock.find(({ claimed }) => claimed && wanted.length === 0) ??
+    stock[0];
   return {
     resource: shown?.resource ?? wanted[0] ?? NVIDIA_GPU,
     total: shown?.allocatable ?? 0,
-    used: cluster.podCoverage().seen === 'all' ? (shown?.used ?? 0) : undefined,
+    used:
+      (shown?.useIsKnown ?? (cluster.podCoverage().seen === 'all' && !publishedGpus(node)))
+        ? (shown?.used ?? 0)
+        : undefined,
     model: gpuModel(node),
+    ...(shown?.sharing && { sharing: describeSharing(shown.sharing) }),
   };
 }
 

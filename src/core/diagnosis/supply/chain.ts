@@ -3,6 +3,7 @@ import { gpuModel, gpuSign, listedGpuResources, vendorOf } from '../../cluster/g
 import { missingGpus, offeredGpuResources, unhealthyGpuResources } from '../../cluster/node-health';
 import { podState } from '../../cluster/pod-state';
 import { allocatableOf, capacityOf } from '../../cluster/requests';
+import { publishedGpus } from '../../devices/gpus';
 import { CATALOGUE } from '../../report/catalogue';
 import { LINKS, type Chain, type Link } from '../../report/exhibits';
 import type { Finding } from '../../report/report';
@@ -38,6 +39,17 @@ function readings(site: Site, expected: boolean): Record<Link, Reading | undefin
   const version = node.metadata.labels?.['nvidia.com/cuda.driver-version.full'];
   const sign = gpuSign(node);
   const idle = plugin && expected && broken(plugin.well ? t('Running, but offers no GPU') : podState(plugin.pod));
+  const published = publishedGpus(node)?.devices ?? [];
+  if (published[0] && !plugin && !offers) {
+    const { driver } = published[0];
+    return {
+      card: good(gpuModel(node) ?? t('Found by the DRA driver')),
+      driver: good(version ?? t('The DRA driver reached it')),
+      runtime: undefined,
+      plugin: good(t('Not needed: DRA driver {0}', driver)),
+      allocatable: good(t('{0} by claim', published.length)),
+    };
+  }
   return {
     card: good(gpuModel(node) ?? (sign && `${sign.key}=${sign.value}`) ?? (offers && t('Found by the plugin'))),
     driver: good(works && (version ?? t('The plugin reached it'))) ?? good(ready('driver') && t('Its pod is ready')),

@@ -9,6 +9,8 @@ import {
   unhealthyGpuResources,
 } from '../../cluster/node-health';
 import type { Node } from '../../cluster/objects/node';
+import { publishedGpus } from '../../devices/gpus';
+import { loadDevices } from '../../devices/load';
 import type { Chain, LogExcerpt } from '../../report/exhibits';
 import type { Finding } from '../../report/report';
 import type { Hit } from '../../signatures/analysis';
@@ -77,11 +79,13 @@ async function work(probe: Probe, node: Node, resource: string, awaited: boolean
   const plugins = stack.filter(({ part }) => part === 'plugin');
   const site: Site = { ...probe, node, name, resource, stack, plugin: plugins.find(({ well }) => well) ?? plugins[0] };
 
-  const byClaims = !site.plugin && members.some(({ part }) => part === 'dra');
+  const byClaims = !site.plugin && (publishedGpus(node) !== undefined || members.some(({ part }) => part === 'dra'));
   const unhealthy = unhealthyGpuResources(node).length > 0;
   const lacksAll =
     !byClaims &&
-    (hidden || (offeredGpuResources(node).length === 0 && (presumed || unhealthy || awaited || advertisesNoGpu(node))));
+    (hidden ||
+      (offeredGpuResources(node).length === 0 &&
+        (presumed || unhealthy || awaited || publishedGpus(node) !== undefined || advertisesNoGpu(node))));
   const [hardware, root] = await Promise.all([
     expected ? inspectHardware(site) : undefined,
     readable ? deepest(site, lacksAll) : undefined,
@@ -120,6 +124,7 @@ function mainResource(cluster: Cluster, node: Node): string {
 /** Everything that is wrong with a node's GPU stack, even while it still offers GPUs. Worked out once in an inquiry. */
 export async function inspectNode(probe: Probe, node: Node, wanted?: string): Promise<Inspection> {
   const { inquiry } = probe;
+  await inquiry.once('devices', () => loadDevices(inquiry.source));
   const resource = wanted ?? mainResource(inquiry.source.cluster, node);
   // Intel's label marks ordinary machines too, so its GPU is missed only when a pod asks for it.
   const awaited = wanted !== undefined && vendorOf(wanted) === 'intel' && gpuSign(node)?.vendor === 'intel';

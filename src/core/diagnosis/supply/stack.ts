@@ -4,6 +4,7 @@ import type { Labels } from '../../cluster/objects/meta';
 import { isFinished, isTerminating, type Pod, type PodSpec } from '../../cluster/objects/pod';
 import { controllerOf } from '../../cluster/owners';
 import { isReady } from '../../cluster/pod-state';
+import { GPU_DRIVER_IMAGE } from '../../devices/gpus';
 
 /** The jobs of the GPU stack's pods, each depending on those before it. */
 const PARTS = ['driver', 'toolkit', 'validator', 'test', 'mig-manager', 'mps', 'plugin', 'dra'] as const;
@@ -57,7 +58,7 @@ function recognise({ metadata, spec }: PodLike): Omit<Role, 'operand'> | undefin
   const main = spec.containers.find(({ name }) => !NOT_THE_PLUGIN.test(name));
   if (!main) return undefined;
   const { name: container, image = '' } = main;
-  if (/dra-driver(-nvidia)?-gpu|nvidia.*dra-driver/.test(image)) return { part: 'dra', vendor: 'nvidia', container };
+  if (GPU_DRIVER_IMAGE.test(image)) return { part: 'dra', vendor: 'nvidia', container };
   const label = Object.values(metadata?.labels ?? {}).find((value) => PLUGIN_LABEL.test(value));
   const words = `${label ?? ''} ${container} ${image}`;
   const registers = spec.volumes?.some(({ hostPath }) => hostPath?.path.includes('/device-plugins'));

@@ -3,6 +3,8 @@ import { totalRequests } from '../../cluster/cluster';
 import { conditionOf } from '../../cluster/objects/meta';
 import type { Pod } from '../../cluster/objects/pod';
 import { addAmounts, allocatableOf, specRequests } from '../../cluster/requests';
+import { extendedClaims } from '../../devices/extended';
+import type { Inventory } from '../../devices/inventory';
 import type { Doubt } from '../blocker';
 import { parseFailedScheduling } from '../failed-scheduling';
 import { unseenPodsDoubt, type Filter } from './filter';
@@ -29,10 +31,20 @@ function extenderDoubt(pod: Pod, resource: string): Doubt | undefined {
   return { filter, why: t('{0} is judged by a scheduler extension, device by device.', resource) };
 }
 
-export const nodeResourcesFit: Filter = (pod, { cluster, nominated }) => {
+/** Where the scheduler speaks of claims to a pod that has none, a device class serves one of its resources. */
+function unseenClassDoubt(pod: Pod, { classes }: Inventory): Doubt | undefined {
+  const said = conditionOf(pod.status, 'PodScheduled')?.message ?? '';
+  if (classes.seen === 'all' || pod.spec.resourceClaims || !said.includes('cannot allocate all claims'))
+    return undefined;
+  return { filter: 'DynamicResources', why: t('A device class that could not be seen serves a resource of this pod.') };
+}
+
+export const nodeResourcesFit: Filter = (pod, { cluster, nominated, devices }) => {
+  const servedByClass = extendedClaims(pod, devices);
   const wanted = [['pods', 1] as const, ...specRequests(pod.spec)]
     .filter(([, requested]) => requested > 0)
     .map(([resource, requested]) => ({ resource, requested, doubt: extenderDoubt(pod, resource) }));
+  const unseenClass = unseenClassDoubt(pod, devices);
   const unseenPods = unseenPodsDoubt(filter, cluster);
 
   return (node, { blockers, doubts }) => {
@@ -47,8 +59,9 @@ export const nodeResourcesFit: Filter = (pod, { cluster, nominated }) => {
       const used =
         resource === 'pods' ? cluster.residents(name).length + (promised?.length ?? 0) : (usage.get(resource) ?? 0);
       const allocatable = allocatableOf(node, resource);
-      if (requested <= allocatable - used) continue;
-      blockers.push({ filter, resource, requested, used, allocatable, ...(promised && { nominated: promised }) });
+      if (requested <= allocatable - used || (allocatable === 0 && servedByClass.has(resource))) continue;
+      if (allocatable === 0 && unseenClass && resource.includes('/')) doubts.push(unseenClass);
+      else blockers.push({ filter, resource, requested, used, allocatable, ...(promised && { nominated: promised }) });
     }
     if (unseenPods) doubts.push(unseenPods);
   };

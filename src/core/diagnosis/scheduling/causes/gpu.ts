@@ -3,16 +3,19 @@ import { vendorOf } from '../../../cluster/gpu';
 import { missingGpus, offeredGpuResources } from '../../../cluster/node-health';
 import { nodeRef } from '../../../cluster/ref';
 import { allocatableOf, capacityOf } from '../../../cluster/requests';
+import { describeSharing, sharingOf } from '../../../devices/sharing';
 import type { Risk } from '../../../report/fix';
 import { advice, harmless } from '../../../report/steps';
 import { gpuCount, someOf, unlikeness } from '../../../report/words';
 import { fieldEvidence } from '../../evidence';
 import { renameResource } from '../../fixes/resize';
+import { offeredByClaim } from '../../supply/by-claim';
 import { explainSupply } from '../../supply/explain';
 import { inspectNode } from '../../supply/inspect';
 import { hidesBehindGraphics } from '../../supply/presumed';
+import { stackOn } from '../../supply/stack';
 import { freeOn } from '../make-room';
-import type { Cause, Explainer } from '../scene';
+import type { Cause, Explainer, Scene } from '../scene';
 import { askForLess, explainSum, requestEvidence, shortageEvidence, shortageOf, type Shortage } from '../shortage';
 import { gpusInUse } from './gpu-in-use';
 
@@ -63,6 +66,10 @@ function tooLarge(shortage: Shortage): Cause {
   };
 }
 
+function hasPlugin({ placement, nearest }: Scene): boolean {
+  return stackOn(placement.context.cluster, nearest.node.metadata.name).some(({ part }) => part === 'plugin');
+}
+
 export const explainGpu: Explainer = async (obstacle, scene) => {
   const shortage = shortageOf(obstacle, scene);
   const { resource, requested, used, allocatable } = shortage;
@@ -84,6 +91,12 @@ export const explainGpu: Explainer = async (obstacle, scene) => {
       remedies: [...fixes, ...renaming.remedies],
     };
   }
+  const byClaim =
+    capacity === 0 && !hasPlugin(scene) && offeredByClaim(node, resource, requested, scene.placement.context.devices);
+  if (byClaim) {
+    const { fixes, ...finding } = byClaim;
+    return { ...finding, evidence: [...requestEvidence(shortage), ...finding.evidence], remedies: fixes };
+  }
   const lostDevicesMatter = allocatable < capacity && requested <= capacity - (requested > allocatable ? 0 : used);
   const missingDevicesMatter = requested > allocatable && requested <= (missingGpus(node)?.promised ?? 0);
   if (allocatable === 0 || lostDevicesMatter || missingDevicesMatter) {
@@ -92,5 +105,9 @@ export const explainGpu: Explainer = async (obstacle, scene) => {
     const severity = missingDevicesMatter ? 'error' : finding.severity;
     return { ...finding, severity, evidence, remedies: [...fixes, ...askForLess(shortage)] };
   }
-  return requested > allocatable ? tooLarge(shortage) : gpusInUse(shortage);
+  const cause = requested > allocatable ? tooLarge(shortage) : gpusInUse(shortage);
+  const sharing = sharingOf(node, resource);
+  if (!sharing) return cause;
+  const parts = t('On {0}, {1} counts parts of cards: {2}.', node.metadata.name, resource, describeSharing(sharing));
+  return { ...cause, explanation: [cause.explanation, parts].filter(Boolean).join(' ') };
 };

@@ -1,6 +1,7 @@
 import type { ObstacleType } from '../obstacles';
 import type { Explainer } from '../scene';
 import { explainAffinity } from './affinity';
+import { explainClaim } from './claim';
 import { explainCordon } from './cordon';
 import { explainGpu } from './gpu';
 import { explainNotReady } from './not-ready';
@@ -13,6 +14,8 @@ import { explainVolume } from './volume';
 
 export const EXPLAINERS: Record<ObstacleType, Explainer> = {
   claim: explainVolume,
+  'device-claim': explainClaim,
+  devices: explainClaim,
   cordon: explainCordon,
   health: explainNotReady,
   taint: explainTaint,

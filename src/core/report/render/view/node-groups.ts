@@ -66,6 +66,11 @@ export function nodeTally(nodes: readonly NodeVerdict[]): string {
 
 export function occupancy({ gpus }: NodeVerdict): string {
   if (!gpus) return t('No GPUs');
+  if (gpus.sharing) {
+    return gpus.used === undefined
+      ? t('Shares: {0}, use unknown ({1})', gpus.total, gpus.sharing)
+      : t('Shares: {0} of {1} in use ({2})', gpus.used, gpus.total, gpus.sharing);
+  }
   if (gpus.used === undefined) return t('GPUs: {0}, use unknown', gpus.total);
   return gpus.total === 0 ? t('No GPU offered') : t('GPUs: {0} of {1} in use', gpus.used, gpus.total);
 }

@@ -1,0 +1,58 @@
+import type { Cluster } from '../cluster/cluster';
+import type { ClaimTemplate, DeviceClass, ResourceClaim, ResourceSlice } from '../cluster/objects/devices';
+import type { Listing } from '../cluster/source';
+import { deviceId } from './pools';
+
+/** The objects of dynamic resource allocation, as they were at one moment. */
+export interface Inventory {
+  /** The cluster that they belong to, before any `whatIf`. */
+  cluster: Cluster;
+  slices: Listing<ResourceSlice>;
+  classes: Listing<DeviceClass>;
+  /** Of every namespace. */
+  claims: Listing<ResourceClaim>;
+  /** These two cover at least the namespace that was asked about. */
+  ownClaims: Listing<ResourceClaim>;
+  ownTemplates: Listing<ClaimTemplate>;
+}
+
+const NOT_ASKED: Listing<never> = { seen: 'none', items: [] };
+
+export function unseenInventory(cluster: Cluster): Inventory {
+  const none = NOT_ASKED;
+  return { cluster, slices: none, classes: none, claims: none, ownClaims: none, ownTemplates: none };
+}
+
+const known = new WeakMap<readonly ResourceClaim[], Map<string, ResourceClaim>>();
+
+/** The claim that holds each device, by the device's id. Admin access holds nothing. */
+export function allocations({ claims, ownClaims }: Inventory): ReadonlyMap<string, ResourceClaim> {
+  const { items } = claims.items.length > 0 ? claims : ownClaims;
+  let holders = known.get(items);
+  if (holders) return holders;
+  known.set(items, (holders = new Map<string, ResourceClaim>()));
+  for (const claim of items) {
+    for (const { driver, pool, device, adminAccess } of claim.status.allocation?.devices?.results ?? []) {
+      if (!adminAccess) holders.set(deviceId(driver, pool, device), claim);
+    }
+  }
+  return holders;
+}
+
+/** The pods that a claim is reserved for, as `namespace/name`; or the claim itself where there is none. */
+export function usersOf({ metadata: { namespace = 'default', name }, status }: ResourceClaim): string[] {
+  const users = status.reservedFor?.map((user) => `${namespace}/${user.name}`) ?? [];
+  return users.length > 0 ? users : [`ResourceClaim ${namespace}/${name}`];
+}
+
+export const CLASS_RESOURCE = 'deviceclass.resource.kubernetes.io/';
+
+/** The class that serves an extended resource on the nodes that do not list it. The newest wins. */
+export function classServing(resource: string, { classes }: Inventory): DeviceClass | undefined {
+  const born = ({ metadata }: DeviceClass): string => metadata.creationTimestamp ?? '';
+  return classes.items
+    .filter(
+      ({ metadata, spec }) => spec.extendedResourceName === resource || CLASS_RESOURCE + metadata.name === resource,
+    )
+    .sort((a, b) => born(b).localeCompare(born(a)))[0];
+}
