@@ -5,6 +5,7 @@ import { excerptOf, findingFromHit, hitEvidence } from '../signatures/finding';
 import { fixesForCode } from '../signatures/fixes';
 import { complete } from './finish';
 import { schedulingFinding, schedulingMessages } from './log-scheduling';
+import { lastWord, waitFinding, waitsFirst } from './log-waits';
 
 const MOST_FINDINGS = 20;
 const MOST_EVIDENCE = 4;
@@ -26,8 +27,9 @@ function faultsOf(hits: readonly Hit[]): [Hit, ...Hit[]][] {
 function findingOf([hit, ...more]: [Hit, ...Hit[]], name: string, analysis: Analysis): Finding {
   const source = placeIn(name, hit);
   if (hit.component === 'scheduler') {
-    const latest = more.at(-1) ?? hit;
-    const finding = schedulingFinding(latest, hitEvidence(latest, placeIn(name, latest)), analysis);
+    const latest = lastWord([hit, ...more]);
+    const evidence = hitEvidence(latest, placeIn(name, latest));
+    const finding = waitFinding(latest, evidence) ?? schedulingFinding(latest, evidence, analysis);
     if (finding && hit.role === 'cause') return finding;
     if (finding) return { ...finding, severity: 'info', explanation: t('Later lines show that this has passed.') };
   }
@@ -39,12 +41,14 @@ function findingOf([hit, ...more]: [Hit, ...Hit[]], name: string, analysis: Anal
 /** A shallower fault of the same pod most likely follows from the root cause, so it is only noted. */
 function standingFindings(name: string, analysis: Analysis): Finding[] {
   const [root] = analysis.causes;
-  return faultsOf(analysis.causes).map((fault) => {
+  const waiting = root?.component === 'scheduler';
+  const findings = faultsOf(analysis.causes).map((fault): Finding => {
     const [hit] = fault;
     const finding = findingOf(fault, name, analysis);
-    const ownFault = hit === root || hit.stream !== root?.stream || (hit.code === 'hardware/xid' && hit.xid);
+    const ownFault = waiting || hit === root || hit.stream !== root?.stream || (hit.code === 'hardware/xid' && hit.xid);
     return ownFault ? finding : { ...finding, severity: 'info' };
   });
+  return waiting ? waitsFirst(findings) : findings;
 }
 
 function unknownFailure(name: string, { unrecognised, hits }: Analysis): Finding[] {

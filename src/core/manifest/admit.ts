@@ -2,7 +2,7 @@ import type { RuntimeClass } from '../cluster/objects/node';
 import { allContainers, namespaceOf, type Pod, type PodSpec, type Toleration } from '../cluster/objects/pod';
 import { containerRequests } from '../cluster/requests';
 import { tolerates } from '../cluster/tolerations';
-import { mapContainers } from '../diagnosis/fixes/resize';
+import { withLimitDefaults } from '../diagnosis/created/quota-model';
 import type { ClusterFacts } from './facts';
 import type { GpuSite } from './result';
 
@@ -17,26 +17,6 @@ export function knownClasses(site: GpuSite, facts?: ClusterFacts): RuntimeClass[
 
 export function isDaemonSet({ ref }: GpuSite): boolean {
   return ref.kind === 'DaemonSet';
-}
-
-function withLimitDefaults(spec: PodSpec, namespace: string, facts?: ClusterFacts): PodSpec {
-  const items = (facts?.limitRanges.items ?? [])
-    .filter((range) => namespaceOf(range) === namespace)
-    .flatMap((range) => range.spec.limits ?? [])
-    .filter(({ type }) => type === 'Container');
-  return items.reduce((current, item) => {
-    const limits = { ...item.max, ...item.default };
-    const requests = { ...item.min, ...limits, ...item.defaultRequest };
-    return mapContainers(current, ({ resources, ...container }) => ({
-      ...container,
-      resources: {
-        ...resources,
-        limits: { ...limits, ...resources?.limits },
-        // A container's own limit has become its request before the defaults are applied.
-        requests: { ...requests, ...resources?.limits, ...resources?.requests },
-      },
-    }));
-  }, spec);
 }
 
 function nodeStateTolerations(site: GpuSite): Toleration[] {
@@ -65,7 +45,8 @@ function resourceTolerations(spec: PodSpec): Toleration[] {
 /** The pod that the scheduler would be given, once the controller and admission have added to the template. */
 export function admittedPod(site: GpuSite, facts?: ClusterFacts): Pod {
   const namespace = site.ref.namespace ?? facts?.source.defaultNamespace ?? 'default';
-  const spec = withLimitDefaults(site.spec, namespace, facts);
+  const ranges = (facts?.limitRanges.items ?? []).filter((range) => namespaceOf(range) === namespace);
+  const spec = withLimitDefaults(site.spec, ranges);
   const { scheduling, overhead } = runtimeClassOf(site, facts) ?? {};
   return {
     metadata: { name: site.ref.name, namespace, labels: site.labels },

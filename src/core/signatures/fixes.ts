@@ -269,6 +269,28 @@ const FIXES: Partial<Record<Code, (node?: string) => Fix[]>> = {
         'The end of the pull error says which is wrong. A private registry needs imagePullSecrets, and nvidia/cuda has no latest tag.',
       ),
     ),
+  'scheduling/queued': () =>
+    look(
+      t('Look at the queue'),
+      t("Describe the job's Workload or PodGroup, and compare what it asks for with what its queue has left."),
+    ),
+  'scheduling/gated': () =>
+    look(
+      t('Find who owns the gate'),
+      t("The pod's spec.schedulingGates names it. The controller that set a gate is meant to remove it."),
+    ),
+  'scheduling/preempting': () =>
+    look(
+      t('Wait for the evicted pods to stop'),
+      t("They are on the node in the pod's status.nominatedNodeName, and may use their whole grace period."),
+    ),
+  'scheduling/claim': () =>
+    look(
+      t('Compare the claim with the devices'),
+      t(
+        "Look at the pod's ResourceClaim, the DeviceClass that it names, and the ResourceSlices that the driver publishes.",
+      ),
+    ),
   'workload/mount-failed': () =>
     look(
       t('Check the volume'),

@@ -2,7 +2,13 @@ import { list, object, or, text, type Shaped } from '../shape';
 import { metadata, quantities } from './meta';
 
 const limit = object(
-  { max: quantities, min: quantities, default: quantities, defaultRequest: quantities },
+  {
+    max: quantities,
+    min: quantities,
+    default: quantities,
+    defaultRequest: quantities,
+    maxLimitRequestRatio: quantities,
+  },
   { type: text },
 );
 

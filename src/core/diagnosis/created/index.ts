@@ -4,9 +4,10 @@ import type { Finding } from '../../report/report';
 import { advice, describe, harmless } from '../../report/steps';
 import type { Probe } from '../inquiry';
 import { classMissing } from './class-missing';
+import { overQuota, quotaWithoutEvents } from './quota';
 import { creationCase, type CreationCase, type CreationCheck } from './refusal';
 
-const CHECKS: CreationCheck[] = [classMissing];
+const CHECKS: CreationCheck[] = [classMissing, overQuota];
 
 function otherRefusal({ owners, refusal }: CreationCase): Finding {
   const how = t('The message names the rule or webhook that refuses them. Change the pod template to meet it.');
@@ -25,7 +26,7 @@ function otherRefusal({ owners, refusal }: CreationCase): Finding {
 /** Why a workload has fewer pods than it wants, where its controller says so. */
 export async function explainMissingPods(probe: Probe, top: Owner, hasPods: boolean): Promise<Finding | undefined> {
   const subject = await creationCase(probe, top, hasPods);
-  if (!subject) return undefined;
+  if (!subject) return quotaWithoutEvents(probe, top);
   for (const check of CHECKS) {
     const finding = await check(subject);
     if (finding) return finding;

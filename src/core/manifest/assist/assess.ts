@@ -9,6 +9,7 @@ import type { PodSite } from '../site';
 import { isPlacementKnown } from './known';
 import { placementLens, repairLens, troubleLens, type Lens } from './lenses';
 import { appliedRef, outlookOf, ownPods, refusalsOf, type ClusterView } from './outlook';
+import { quotaWarning } from './quota';
 import { makeSchedulable, type Repair, type Search } from './schedulable';
 
 export interface Assessment {
@@ -44,6 +45,7 @@ export async function assess(result: LintResult, site: PodSite, search: Search):
   const repair = stuck ? await makeSchedulable({ result, site, outlook }, search) : undefined;
   const lenses = [
     placementLens(result, site, outlook),
+    outlook && (await quotaWarning(site, outlook, search.view))?.lens,
     repair && repairLens(repair),
     await troubleOf(site, search.view),
   ];

@@ -18,6 +18,7 @@ import type { LintResult } from '../result';
 import type { PodSite } from '../site';
 import { isPlacementKnown } from './known';
 import { appliedRef, outlookOf, refusalsOf, type ClusterView, type Outlook } from './outlook';
+import { quotaWarning } from './quota';
 import { reasonOf } from './wording';
 
 /** With an owner of no known kind, a change to the spec comes as YAML to merge and not as a command. */
@@ -103,9 +104,12 @@ export async function reportOnTemplate(result: LintResult, site: PodSite, view: 
   const outlook = await outlookOf(site, view);
   const { pod, placement, fitting, wanted, capacity } = outlook;
   const subject = { ...caseOf(inquiry, site, pod), unseen: [...placement.context.unseen] };
-  if (capacity.exact && capacity.placed.length < wanted) {
-    return finish(subject, { ...base, ...(await explainStuck(subject, site, outlook)) });
-  }
   const answer = fitting > 0 ? { summary: summaryOf(outlook) } : { findings: [undetermined(outlook)] };
-  return finish(subject, { ...base, ...answer, nodes: nodeVerdicts(pod, placement) });
+  const placed: Partial<Report> =
+    capacity.exact && capacity.placed.length < wanted
+      ? await explainStuck(subject, site, outlook)
+      : { ...answer, nodes: nodeVerdicts(pod, placement) };
+  const quota = await quotaWarning(site, outlook, view);
+  const refused = quota && { summary: undefined, findings: [quota.finding, ...(placed.findings ?? [])] };
+  return finish(subject, { ...base, ...placed, ...refused });
 }

@@ -5,6 +5,7 @@ import type { Node, Taint } from '../../../cluster/objects/node';
 import { allContainers, type PodSpec } from '../../../cluster/objects/pod';
 import { allocatableOf, capacityOf, specRequests } from '../../../cluster/requests';
 import { untoleratedTaints } from '../../../cluster/tolerations';
+import { autoscaledNode, autoscalerPod } from '../../../diagnosis/waits/autoscaler-presence';
 import { affinityBlockers } from '../../../scheduling/filters/node-affinity';
 
 const MOST_REMEMBERED = 500;
@@ -26,11 +27,7 @@ export function gpuNodes(cluster: Cluster): Node[] {
 
 /** Whether the cluster makes nodes to suit a pod, so that today's nodes do not show what it can run. */
 export function makesNodes(cluster: Cluster): boolean {
-  return remember(cluster, ['makes'], () =>
-    cluster
-      .nodes()
-      .some(({ metadata: { name, labels = {} } }) => 'karpenter.sh/nodepool' in labels || name.startsWith('gk3-')),
-  );
+  return remember(cluster, ['makes'], () => (autoscaledNode(cluster) ?? autoscalerPod(cluster)) !== undefined);
 }
 
 /** What an empty, healthy node has of a resource. A broken plugin or a sick card is not the manifest's fault. */

@@ -1,0 +1,23 @@
+import type { Cluster } from '../../cluster/cluster';
+import { isFinished, type Pod } from '../../cluster/objects/pod';
+
+const IMAGE = /\/cluster-autoscaler[\w-]*[:@]|karpenter[\w/-]*\/controller[:@]/;
+
+export function autoscalerPod(cluster: Cluster): Pod | undefined {
+  for (const pod of cluster.pods()) {
+    if (!isFinished(pod) && pod.spec.containers.some(({ image = '' }) => IMAGE.test(image))) return pod;
+  }
+  return undefined;
+}
+
+/** A node that shows an autoscaler at work, where the cloud runs it out of sight. */
+export function autoscaledNode(cluster: Cluster): string | undefined {
+  return cluster
+    .nodes()
+    .find(
+      ({ metadata: { name, labels = {} }, spec }) =>
+        'karpenter.sh/nodepool' in labels ||
+        name.startsWith('gk3-') ||
+        spec.taints?.some(({ key }) => key.endsWith('ClusterAutoscaler')),
+    )?.metadata.name;
+}
