@@ -12,6 +12,7 @@ describe("the demo cluster's stories", () => {
       chat: 'scheduling/untolerated-taint',
       notebook: 'scheduling/untolerated-taint',
       finetune: 'gpu/fragmented',
+      sweep: 'scheduling/queued',
       't4-1': 'plugin/nvml-not-found',
       whisper: 'plugin/nvml-not-found',
       sandbox: 'admission/no-healthy-devices',

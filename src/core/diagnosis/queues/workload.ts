@@ -62,18 +62,17 @@ async function inVolcano(probe: Probe, { ref: subject }: Owner, custom: CustomJo
   const { namespace = 'default' } = subject;
   if ((custom?.status?.state?.phase ?? 'Pending') !== 'Pending' || suspends(custom)) return undefined;
   const groups = await inquiry.source.list('VolcanoPodGroup', namespace);
-  const group = groups.items.findLast(
-    (it) => controllerOf(it.metadata)?.kind === subject.kind && controllerOf(it.metadata)?.name === subject.name,
-  );
   const isVolcanoJob = groupOf(subject.apiVersion ?? '') === 'batch.volcano.sh';
+  const uid = custom?.metadata?.uid;
+  const usualName = [subject.name, uid].filter(Boolean).join('-');
+  const group = groups.items.findLast(({ metadata: it }) => {
+    const owner = controllerOf(it);
+    if (owner) return owner.kind === subject.kind && owner.name === subject.name;
+    return isVolcanoJob && (it.name === usualName || it.name === subject.name);
+  });
   if (group ? !/^(Pending|Inqueue|)$/.test(group.status.phase ?? '') : !isVolcanoJob) return undefined;
   if (!group) probe.unseen.push(groups.unseen);
-  const uid = custom?.metadata?.uid;
-  const ref = customRef(
-    'VolcanoPodGroup',
-    group?.metadata.name ?? [subject.name, uid].filter(Boolean).join('-'),
-    namespace,
-  );
+  const ref = customRef('VolcanoPodGroup', group?.metadata.name ?? usualName, namespace);
   const pending = (await inquiry.events({ ...subject, uid })).items.findLast(
     ({ reason }) => reason === 'PodGroupPending',
   );

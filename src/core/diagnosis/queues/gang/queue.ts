@@ -24,7 +24,7 @@ import { wordThat, type Gang } from './gang';
 const MISSING = /QueueDoesNotExist|queue\b.{0,100}(does not exist|not found)|failed to find queue/i;
 const REJECTED = /application.{0,200}rejected|rejected by the scheduler|failed to place application/i;
 const OVER_QUOTA =
-  /quota insufficient|is overused|over ?quota|OverLimit|reached the allowable limit|queue quota|(does not fit|exceeds?).{0,40}(queue|quota)|SchedulingSkipped/i;
+  /queue resource quota insufficient|queue.{0,80} overused|over ?quota|OverLimit|reached the allowable limit|queue quota|(does not fit|exceeds?).{0,40}(queue|quota)|SchedulingSkipped/i;
 
 function missing(gang: Gang, existing: readonly GangQueue[]): Finding {
   const { system, subject, ref, words } = gang;

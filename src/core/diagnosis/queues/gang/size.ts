@@ -2,14 +2,17 @@ import { t } from '@vscode/l10n';
 import { gpuRequests, isGpuPod } from '../../../cluster/gpu';
 import type { Pod } from '../../../cluster/objects/pod';
 import { controllerOf } from '../../../cluster/owners';
+import { formatRef, nodeRef } from '../../../cluster/ref';
 import { whatIf } from '../../../cluster/what-if';
 import type { Fix } from '../../../report/fix';
 import type { Evidence, Finding } from '../../../report/report';
 import { advice, describe, harmless } from '../../../report/steps';
 import { gpuCount, someOf } from '../../../report/words';
 import { howManyFit, type Capacity } from '../../../scheduling/capacity';
-import { loadFitContext } from '../../../scheduling/context';
+import { fitContextOf, loadFitContext } from '../../../scheduling/context';
+import { describeBlocker } from '../../../scheduling/describe';
 import { fieldEvidence } from '../../evidence';
+import { place } from '../../scheduling/placement';
 import { mergeFix, queued, sentences } from '../finding';
 import type { Gang, Role } from './gang';
 
@@ -83,6 +86,14 @@ async function measure(gang: Gang): Promise<{ now: Capacity; idle: Capacity } | 
   return { now, idle: await placeAll(gang, work) };
 }
 
+/** With no room even on idle nodes, the pod itself is at fault. */
+function nearestBlockers({ roles, inquiry: { source } }: Gang): Evidence[] {
+  const [nearest] = roles[0] ? place(roles[0].pod, fitContextOf(source.cluster)).all : [];
+  if (!nearest) return [];
+  const against = t('{0}, against the pod', formatRef(nodeRef(nearest.node)));
+  return nearest.blockers.map((it) => ({ source: against, text: describeBlocker(it, nearest.node, source.cluster) }));
+}
+
 /** The gang's size against what fits. */
 export async function tooLarge(gang: Gang): Promise<Finding | undefined> {
   const { size, name, namespace, roles, system, words, inquiry, members } = gang;
@@ -116,7 +127,12 @@ export async function tooLarge(gang: Gang): Promise<Finding | undefined> {
         ? t('Waiting does not help: even with all other work gone, the nodes hold {0}.', idle.placed.length)
         : holders[0] && t('GPUs on those nodes are held by {0}.', someOf(holders.map(({ metadata }) => metadata.name))),
     ),
-    evidence: [sizeEvidence(gang), { source: t('Scheduler model'), text: room }, ...words],
+    evidence: [
+      sizeEvidence(gang),
+      { source: t('Scheduler model'), text: room },
+      ...(idle.placed.length === 0 ? nearestBlockers(gang) : []),
+      ...words,
+    ],
     fixes: [
       never
         ? harmless(

@@ -3,12 +3,14 @@ import { conditionOf } from '../../../cluster/objects/meta';
 import { isFinished } from '../../../cluster/objects/pod';
 import type { Fix } from '../../../report/fix';
 import type { Finding } from '../../../report/report';
-import { describe, harmless, inspect } from '../../../report/steps';
+import { advice, describe, harmless, inspect } from '../../../report/steps';
 import { conditionEvidence, fieldEvidence } from '../../evidence';
 import { customRef, mergeFix, queued } from '../finding';
 import { entryOf, GROUP_LABEL, holds, type Entry, type Held } from './entry';
 import { queueFault } from './queue-faults';
-import { look, neverAdmitted, waitingForQuota } from './quota';
+import { neverAdmitted } from './never';
+import { look } from './quota';
+import { waitingForQuota } from './waiting';
 
 function checkKueue(): Fix {
   return harmless(
@@ -99,6 +101,17 @@ function unnoticed({ workload, workloads, job, hold }: Entry): Finding | undefin
   });
 }
 
+function invalid(entry: Entry): Finding | undefined {
+  const { said, job } = entry;
+  if (!/resources? validation failed|didn't satisfy LimitRange/.test(said?.text ?? '')) return undefined;
+  const how = t('Change the requests and limits that the message names, and submit it again.');
+  return queued('error', {
+    title: t("Kueue can never admit {0}: its requests are invalid or break the namespace's LimitRange.", job.name),
+    evidence: [said],
+    fixes: [harmless(t('Correct its resources'), advice(how), inspect(entry.namespace, 'describe', 'limitranges'))],
+  });
+}
+
 /** Why Kueue holds a job or a pod. Returns nothing where it is not Kueue's. */
 export async function explainKueue(held: Held): Promise<Finding | undefined> {
   const entry = await entryOf(held);
@@ -110,6 +123,7 @@ export async function explainKueue(held: Held): Promise<Finding | undefined> {
     (await queueFault(entry)) ??
     incompleteGroup(entry) ??
     unnoticed(entry) ??
+    invalid(entry) ??
     (await neverAdmitted(entry)) ??
     (await waitingForQuota(entry))
   );
