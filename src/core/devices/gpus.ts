@@ -1,6 +1,6 @@
 import type { Cluster } from '../cluster/cluster';
 import type { Node } from '../cluster/objects/node';
-import type { Pod, PodSpec } from '../cluster/objects/pod';
+import type { Container, Pod, PodSpec } from '../cluster/objects/pod';
 import { findIn } from '../scheduling/listings';
 import { allocations, type Inventory } from './inventory';
 import { asksOf, podClaims, requestsOf, type PodClaim } from './pod-claims';
@@ -50,9 +50,14 @@ export function publishedGpus(node: Node): PublishedGpus | undefined {
   return ofNodes.get(node.status);
 }
 
+function mayClaimGpu({ resources }: Container): boolean {
+  return resources?.claims?.some(({ name }) => !OTHER_DEVICE.test(name)) ?? false;
+}
+
 /** Where the claims have not been seen, their names decide. */
-export function claimedGpus({ resourceClaims }: PodSpec): ClaimedGpus | undefined {
-  if (!resourceClaims) return undefined;
+export function claimedGpus({ resourceClaims, containers }: PodSpec): ClaimedGpus | undefined {
+  // A container that is asked about on its own has only the names of its claims.
+  if (!resourceClaims) return containers.some(mayClaimGpu) ? {} : undefined;
   if (ofPods.has(resourceClaims)) return ofPods.get(resourceClaims);
   return resourceClaims.some((entry) => namesGpu(Object.values(entry).join(' '))) ? {} : undefined;
 }

@@ -19,8 +19,9 @@ function variable(subject: PodCase, container: string, name: string): string | u
 }
 
 /** A claimed device is added by the container runtime itself, whatever the pod's runtime class. */
-function hasClaim(subject: PodCase, container: string): boolean {
-  return Boolean(containerNamed(subject, container)?.resources?.claims?.length);
+function hasClaim(subject: PodCase, name: string): boolean {
+  const container = containerNamed(subject, name);
+  return container?.resources?.claims?.[0] !== undefined && !requestsGpu({ containers: [container] });
 }
 
 /** Whether the container asks for a GPU in any way, a claim or a variable included. */

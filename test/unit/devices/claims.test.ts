@@ -129,6 +129,24 @@ describe('a claim that cannot be met', () => {
     assert.match(report.summary, /gpu.nvidia.com: 2/);
   });
 
+  it('tells a container that leaves out the claim of its pod', async () => {
+    const state = { terminated: { exitCode: 1 } };
+    const status = { phase: 'Failed', containerStatuses: [{ name: 'main', state }] };
+    const logs = [
+      {
+        namespace: 'default',
+        pod: 'p',
+        container: 'main',
+        text: 'RuntimeError: Found no NVIDIA driver on your system.',
+      },
+    ];
+    const report = await reportOn(
+      [base, slice('a', 1), claim('gpu'), pod('p', { on: 'a', ...claiming('gpu'), status })],
+      { logs },
+    );
+    assert.match(report.findings[0].title, /container main does not use the claim/);
+  });
+
   it('names the driver that the kubelet misses', async () => {
     const message = `Failed to prepare dynamic resources: DRA driver ${DRIVER} is not registered`;
     const waiting = pod('p', { on: 'a', ...claiming('c'), status: { phase: 'Pending' } });
