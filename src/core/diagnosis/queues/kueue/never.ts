@@ -1,5 +1,4 @@
 import { t } from '@vscode/l10n';
-import type { ClusterQueue } from '../../../cluster/objects/queue';
 import { formatAmount } from '../../../cluster/quantity';
 import type { Fix } from '../../../report/fix';
 import type { Finding } from '../../../report/report';
