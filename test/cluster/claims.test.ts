@@ -15,8 +15,11 @@ describe('resource claims on a real control plane', () => {
   before(async () => {
     lab = await sharedLab();
     await lab.reset();
+    await lab.kubelet.autoRun(true);
     await lab.create(node('dra'), deviceClass(), slice('dra', 2), template('two', [request({ count: 2 })]));
   });
+
+  after(() => lab.kubelet.autoRun(false));
 
   it('names the holder of the devices, and its fix frees them', async () => {
     await lab.create(claimant('first', 'two'));

@@ -43,6 +43,10 @@ interface Survey extends Option {
 
 const MOST_DEVICES = 32;
 
+function onlyScheduler({ name }: Ask): string {
+  return t('Request {0} is of a form that only the scheduler can judge.', name);
+}
+
 function beyondModel(device: Device): string | undefined {
   const { name } = device;
   if (device.taints?.some(({ effect }) => effect !== 'None')) return t('Device {0} has a taint.', name);
@@ -68,7 +72,7 @@ function survey(use: PodClaim, ask: Ask, constraints: Option['constraints'], sto
   const unsure = open.map(beyondModel).find(Boolean);
   const needed = Math.max(1, allocationMode === 'All' ? matching.length : (ask.count ?? 1));
   if (ask.capacity || needed > MOST_DEVICES || !/^(All|ExactCount)$/.test(allocationMode)) {
-    if (matching.length >= needed) blind ??= t('Request {0} is of a form that only the scheduler can judge.', ask.name);
+    if (matching.length >= needed) blind ??= onlyScheduler(ask);
   }
   const free = open.filter((device) => !beyondModel(device));
   const holders = [...new Set(matching.flatMap((device) => holderOf(device) ?? []))];
@@ -83,10 +87,13 @@ function demandsOf(uses: readonly PodClaim[], stock: Stock): { claim: number; op
     );
     return requestsOf(use).map((request) => ({
       claim,
-      options: asksOf(request).map((ask) => {
+      options: asksOf(request).map((ask, at) => {
         const names = [request.name, `${request.name}/${ask.name}`];
         const own = all.filter(({ requests }) => requests.length === 0 || requests.some((it) => names.includes(it)));
-        return survey(use, ask, own, stock);
+        const option = survey(use, ask, own, stock);
+        // For a fallback that asks for all devices, the scheduler of 1.34 accepts nodes that cannot meet it.
+        if (at > 0 && ask.allocationMode === 'All' && option.free.length > 0) option.blind ??= onlyScheduler(ask);
+        return option;
       }),
     }));
   });

@@ -36,14 +36,17 @@ function randomClaim(dice, name, namespace) {
   const { pick, maybe, some, chance } = dice;
   // The scheduler gives up on the whole pod where a constraint rules out one of "all" devices.
   const constrained = chance(0.35);
-  const fields = () => {
+  const fields = (fallback = false) => {
     if (chance(0.15)) return { deviceClassName: chance(0.1) ? 'absent' : LINK };
     const amount = !constrained && chance(0.2) ? { allocationMode: 'All' } : { count: pick(1, 1, 2, 3) };
-    return { where: some(0, pick(0, 1, 2), () => pick(...SELECTORS)), ...amount };
+    return {
+      where: some(0, pick(0, 1, 2), () => pick(...SELECTORS)),
+      ...(fallback && amount.allocationMode ? {} : amount),
+    };
   };
   const requests = some(1, pick(1, 2, 3), (at) =>
     chance(0.25)
-      ? { name: `r${at}`, firstAvailable: some(1, 3, (sub) => ({ name: `s${sub}`, ...ask(fields()) })) }
+      ? { name: `r${at}`, firstAvailable: some(1, 3, (sub) => ({ name: `s${sub}`, ...ask(fields(sub > 0)) })) }
       : { name: `r${at}`, exactly: ask({ ...fields(), adminAccess: maybe(0.15, () => true) }) },
   );
   const constraint = () => ({

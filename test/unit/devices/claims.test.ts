@@ -49,6 +49,7 @@ describe('the DynamicResources filter', () => {
     ['serves an extended resource', [slice('a', 2), deviceClass(DRIVER, { extendedResourceName: 'nvidia.com/gpu' }), pod('p', { gpus: 2 })], 'fits'],
     ['counts an extended resource', [slice('a', 2), deviceClass(DRIVER, { extendedResourceName: 'nvidia.com/gpu' }), pod('p', { gpus: 3 })], 'too-few'],
     ['doubts a tainted device', [slice('a', [{ taints: [{ effect: 'NoSchedule' }] }]), asking()], 'unknown'],
+    ['doubts a fallback that asks for all', [slice('a', 2), claim('c', [{ name: 'gpu', firstAvailable: [{ name: 'x', ...ask({ count: 3 }) }, { name: 'y', ...ask({ allocationMode: 'All' }) }] }]), pod('p', claiming('c'))], 'unknown'],
     ['doubts counters', [slice('a', [{ consumesCounters: [{}] }]), asking()], 'unknown'],
     ['doubts consumable capacity', [slice('a', [{ allowMultipleAllocations: true }]), asking({ count: 1 })], 'unknown'],
     ['doubts a function that it lacks', [slice('a', 1), asking({ where: ['isURL(device.driver)'] })], 'unknown'],

@@ -1,5 +1,5 @@
 import { t } from '@vscode/l10n';
-import { addVolume, attachableVolumes, attachLimit } from '../attachments';
+import { addVolume, attachableVolumes, attachLimit, type Attachable } from '../attachments';
 import type { Doubt } from '../blocker';
 import { findIn, groupBy } from '../listings';
 import { occupants, unseenPodsDoubt, type Filter } from './filter';
@@ -32,8 +32,12 @@ export const nodeVolumeLimits: Filter = (pod, context) => {
     for (const [driver, own] of wanted) {
       const limit = limitsKnown ? attachLimit(csiNode, driver) : SURELY_ATTACHABLE;
       if (limit === undefined) continue;
-      const { drivers, unresolved } = attachableVolumes(occupants(context, node), context);
-      const needed = own.filter(([volume]) => !drivers.has(volume)).length;
+      const lacking = ({ drivers }: Attachable): number => own.filter(([volume]) => !drivers.has(volume)).length;
+      let inUse = attachableVolumes(occupants(context, node), context);
+      // The pod must fit without the nominated pods too, so it cannot count on a volume that only they bring.
+      if (lacking(inUse) === 0) inUse = attachableVolumes(context.cluster.residents(node.metadata.name), context);
+      const { drivers, unresolved } = inUse;
+      const needed = lacking(inUse);
       if (needed === 0) continue;
       // A volume stays attached for a while after its pod has gone.
       for (const { spec } of attachedTo.get(node.metadata.name) ?? []) {
