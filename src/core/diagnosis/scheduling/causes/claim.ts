@@ -6,6 +6,7 @@ import { usersOf } from '../../../devices/inventory';
 import type { PodClaim } from '../../../devices/pod-claims';
 import { advice, describe, harmless, inspect } from '../../../report/steps';
 import { nearSpelling, someOf } from '../../../report/words';
+import { fit } from '../../../scheduling/fit';
 import type { SpecEdit } from '../../fixes/change-spec';
 import type { Remedy } from '../remedy';
 import { blockersOf, obstacleEvidence, type Cause, type Explainer, type Scene } from '../scene';
@@ -32,7 +33,9 @@ function missing({ kind, name }: PodClaim, { pod, placement }: Scene): Story {
         it[field] === name ? { name: it.name, [field]: null, [key]: value } : it,
       ),
     });
-    return { title: t('Set {0} to {1}', key, value), risk: { level: 'low' }, edit };
+    // With no claim to go by, the nearest node says nothing of where the devices are.
+    const on = fit({ ...pod, spec: edit(pod.spec) }, placement.context).find(({ verdict }) => verdict === 'fits')?.node;
+    return { title: t('Set {0} to {1}', key, value), risk: { level: 'low' }, edit, on };
   };
   return {
     title: t('{0} {1} does not exist in namespace {2}.', kind, name, namespace),
