@@ -34,7 +34,7 @@ export default ts.config(
         '/vscode',
         '@kubernetes/*',
         ...nodeModules,
-        ...layers('sources', '../vscode', 'cli', 'webview'),
+        ...layers('sources', 'actions', '../vscode', 'cli', 'webview'),
       ),
       'no-restricted-globals': ['error', 'process', 'fetch', 'setTimeout', 'setInterval', 'performance'],
       'no-restricted-syntax': [
@@ -49,7 +49,15 @@ export default ts.config(
   },
   {
     files: ['src/sources/**'],
-    rules: forbid('A source knows only the core.', '/vscode', ...layers('../vscode', 'cli', 'webview')),
+    rules: forbid('A source knows only the core.', '/vscode', ...layers('actions', '../vscode', 'cli', 'webview')),
+  },
+  {
+    files: ['src/actions/**'],
+    rules: forbid(
+      'An action knows only the core and the sources.',
+      '/vscode',
+      ...layers('../vscode', 'cli', 'webview'),
+    ),
   },
   {
     files: ['src/cli/**'],
@@ -65,7 +73,7 @@ export default ts.config(
       'The page runs in a browser and only renders.',
       '/vscode',
       ...nodeModules,
-      ...layers('sources', '../vscode', 'cli'),
+      ...layers('sources', 'actions', '../vscode', 'cli'),
     ),
   },
 );

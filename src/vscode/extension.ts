@@ -1,5 +1,6 @@
 import { config } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { registerGate } from './actions/gate';
 import { registerConnection } from './connection/commands';
 import { registerDocuments } from './documents/commands';
 import { registerLogs } from './logs/commands';
@@ -23,6 +24,7 @@ export function activate(context: vscode.ExtensionContext): Parts {
   if (vscode.l10n.bundle) config({ contents: vscode.l10n.bundle });
   const session = new Session(context);
   registerConnection(session);
+  registerGate(session);
   registerDocuments(session);
   const reports = registerReports(session);
   registerManifests(session, reports);

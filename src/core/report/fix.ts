@@ -30,6 +30,19 @@ export interface Risk {
   text?: string;
 }
 
+/** The editor's commands that a fix can lead to, each without its `gpuDoctor.` prefix. */
+export type ToolName =
+  | 'cordonNode'
+  | 'drainNode'
+  | 'compareNodes'
+  | 'readKernelLog'
+  | 'smokeTest'
+  | 'burnTest'
+  | 'stabiliseGpu'
+  | 'hardwareReport'
+  | 'reproducePod'
+  | 'cleanUpDeadPods';
+
 export interface Fix {
   title: string;
   steps: Step[];
@@ -38,4 +51,6 @@ export interface Fix {
   verified?: boolean;
   /** The steps that `kubectl` can do, as one line for a POSIX shell. Derived from `steps` when the report is made. */
   command?: string;
+  /** A command of the editor that guides the user through this fix. */
+  tool?: { name: ToolName; subject: Ref };
 }
