@@ -48,7 +48,8 @@ export type Blocker =
       nominated?: readonly Pod[];
     }
   | { filter: 'VolumeRestrictions'; rule: 'disk' | 'single-pod-claim'; name: string; holder: Pod }
-  | { filter: 'NodeVolumeLimits'; driver: string; needed: number; attached: number; limit: number }
+  /** `secondPass`: only without the nominated pods, which the scheduler tries last. */
+  | { filter: 'NodeVolumeLimits'; driver: string; needed: number; attached: number; limit: number; secondPass?: true }
   | { filter: 'VolumeBinding'; rule: ClaimFault; claim: string }
   | { filter: 'VolumeBinding'; rule: 'volume-affinity'; claim: string; volume: string; unmet: Unmet[] }
   | { filter: 'VolumeBinding'; rule: 'no-volume' | 'no-capacity'; claim: string; storageClass?: string }

@@ -31,11 +31,11 @@ function mayBeCut({ blockers }: NodeFit): boolean {
   );
 }
 
-/** Nominated pods count in the scheduler's first pass. If one meets the affinity there, the claims fail first. */
-function mayFailOnClaimsFirst({ blockers }: NodeFit): boolean {
-  const [first] = blockers;
+/** The scheduler's first pass counts nominated pods. Where they can lift our first blocker, it names a later one. */
+function mayFailLater({ blockers: [first, ...later] }: NodeFit): boolean {
+  if (first?.filter === 'NodeVolumeLimits') return first.secondPass === true && later.length > 0;
   return (
-    first?.filter === 'InterPodAffinity' && first.rule === 'affinity' && blockers.at(-1)?.filter === 'DynamicResources'
+    first?.filter === 'InterPodAffinity' && first.rule === 'affinity' && later.at(-1)?.filter === 'DynamicResources'
   );
 }
 
@@ -44,8 +44,8 @@ function ourSpan({ filter, resource }: Topic, fits: readonly NodeFit[], everyFil
   let [least, most] = [0, 0];
   for (const result of fits) {
     const { blockers, doubts } = result;
-    if (mayFailOnClaimsFirst(result)) {
-      if (position(filter) >= position('InterPodAffinity')) most++;
+    if (mayFailLater(result)) {
+      if (blockers.some((blocker) => blocker.filter === filter)) most++;
       continue;
     }
     if (!everyFilter && position(blockers[0]?.filter) < position(filter)) continue;

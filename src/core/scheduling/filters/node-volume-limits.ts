@@ -33,9 +33,12 @@ export const nodeVolumeLimits: Filter = (pod, context) => {
       const limit = limitsKnown ? attachLimit(csiNode, driver) : SURELY_ATTACHABLE;
       if (limit === undefined) continue;
       const lacking = ({ drivers }: Attachable): number => own.filter(([volume]) => !drivers.has(volume)).length;
-      let inUse = attachableVolumes(occupants(context, node), context);
+      const withNominated = attachableVolumes(occupants(context, node), context);
       // The pod must fit without the nominated pods too, so it cannot count on a volume that only they bring.
-      if (lacking(inUse) === 0) inUse = attachableVolumes(context.cluster.residents(node.metadata.name), context);
+      const secondPass = lacking(withNominated) === 0;
+      const inUse = secondPass
+        ? attachableVolumes(context.cluster.residents(node.metadata.name), context)
+        : withNominated;
       const { drivers, unresolved } = inUse;
       const needed = lacking(inUse);
       if (needed === 0) continue;
@@ -45,7 +48,8 @@ export const nodeVolumeLimits: Filter = (pod, context) => {
         if (volume) addVolume(drivers, volume);
       }
       const attached = [...drivers.values()].filter((other) => other === driver).length;
-      if (limitsKnown && attached + needed > limit) blockers.push({ filter, driver, needed, attached, limit });
+      if (limitsKnown && attached + needed > limit)
+        blockers.push({ filter, driver, needed, attached, limit, ...(secondPass && { secondPass }) });
       else if (attached + unresolved.size + needed > limit) doubts.push(limitsKnown ? unseenVolumes : unseenLimit);
       else if (limitsKnown && unseenPods) doubts.push(unseenPods);
     }
