@@ -18,6 +18,7 @@ import { stuckTerminating } from './running/stuck-terminating';
 import { isStackPodWithoutGpu, stackPodFault } from './stack-pod';
 import { cannotStart } from './started';
 import { memberOf } from './supply/stack';
+import { unpreparedClaim } from './supply/unprepared-claim';
 
 /** With no stage, the pod is stuck where it has got to. */
 type Checks = [Stage | undefined, Check][];
@@ -33,6 +34,7 @@ const OF_THE_STACK: Checks = [...FROM_OUTSIDE, [undefined, stackPodFault]];
 /** The first check that finds something decides. */
 const CHECKS: Checks = [
   ...OF_THE_STACK,
+  ['started', unpreparedClaim],
   ['started', cannotStart],
   ['running', oomKilled],
   ['running', crashed],

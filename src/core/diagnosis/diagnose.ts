@@ -1,6 +1,7 @@
 import { isUnscheduled } from '../cluster/objects/pod';
 import type { Ref } from '../cluster/ref';
 import type { Source } from '../cluster/source';
+import { loadDevices } from '../devices/load';
 import type { Report } from '../report/report';
 import { Inquiry } from './inquiry';
 import { diagnoseNode } from './node';
@@ -24,6 +25,7 @@ export async function diagnose(source: Source, ref: Ref): Promise<Report> {
  */
 export async function diagnoseAll(source: Source, { namespace }: { namespace?: string } = {}): Promise<Report[]> {
   const inquiry = new Inquiry(source, true);
+  await inquiry.once('devices', () => loadDevices(source));
   const reports: Report[] = [];
   const pods = await podsToSweep(inquiry, namespace);
   const bound = likePods(pods.filter((pod) => !isUnscheduled(pod))).flatMap((group) => group.slice(0, 1));

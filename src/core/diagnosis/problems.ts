@@ -1,5 +1,6 @@
 import { formatRef, podRef, type Ref } from '../cluster/ref';
 import type { Source } from '../cluster/source';
+import { loadDevices } from '../devices/load';
 import type { Code } from '../report/catalogue';
 import type { Report, Severity } from '../report/report';
 import { Inquiry } from './inquiry';
@@ -33,6 +34,7 @@ export interface ProblemOptions {
 /** What is wrong in a cluster, errors first. */
 export async function findProblems(source: Source, { namespace, pause }: ProblemOptions = {}): Promise<Problem[]> {
   const inquiry = new Inquiry(source, true);
+  await inquiry.once('devices', () => loadDevices(source));
   const problems = new Map<string, Problem>();
   const add = ({ subject, owner, findings: [cause] }: Report, members: Ref[]): void => {
     if (!cause || cause.severity === 'info') return;
