@@ -56,7 +56,8 @@ function randomVolume({ pick, maybe, some, between }, name, spec, phase) {
       labels: { tier: pick('fast', 'slow'), [pick(ZONE, OLD_ZONE)]: maybe(0.3, () => pick('a', 'b', 'a__c')) },
     },
     spec: {
-      capacity: { storage: `${between(1, 4)}Gi` },
+      // No two free volumes are of one size: the scheduler would pick between them at random.
+      capacity: { storage: `${between(1, 4) * 1024 + Number(/\d+$/.exec(name))}Mi` },
       accessModes: pick(['ReadWriteOnce'], ['ReadWriteOnce', 'ReadWriteMany']),
       csi: { driver: pick(DISKS, DISKS, LOCAL), volumeHandle: name },
       nodeAffinity: maybe(phase === 'Bound' ? 0.35 : 0.9, () => ({

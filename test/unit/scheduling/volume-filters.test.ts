@@ -67,6 +67,8 @@ const measured = (capacity) => [
 const scratch = { volumes: [{ name: 'tmp', ephemeral: {} }], metadata: { uid: 'u1' } };
 const ownedBy = (uid) => ({ metadata: { ownerReferences: [{ kind: 'Pod', name: 'new', uid, controller: true }] } });
 const NONE = 'class late has no volume for claim data here, and cannot make one';
+const equal = (name, labels?) => ({ ...free('a', '2Gi'), metadata: { name, labels } });
+const picky = claim('data', { storageClassName: 'late', selector: { matchLabels: { tier: 'fast' } } });
 // prettier-ignore
 table('VolumeBinding', [
   ['names a missing claim', data, [], ['claim data does not exist']],
@@ -83,6 +85,7 @@ table('VolumeBinding', [
   ['takes none from another node', data, [manual, waiting(), free('b', '2Gi')], [NONE]],
   ['gives a volume to one claim only', mounts('first', 'data'), [manual, waiting('first'), waiting(), free('a', '2Gi')], [NONE]],
   ['wants a volume for each mention of a claim', mounts('data', 'data'), [manual, waiting(), free('a', '2Gi')], [NONE]],
+  ['doubts where the pick among equal volumes decides', mounts('first', 'data'), [manual, waiting('first'), picky, equal('fast', { tier: 'fast' }), equal('slow')], ['?']],
   ['provisions only in allowed topologies', data, [late('disks', { allowedTopologies: [{ matchLabelExpressions: [{ key: HOST, values: ['b'] }] }] }), waiting()], [NONE]],
   ['provisions within capacity', data, [measured('2Gi'), waiting()], []],
   ['and not beyond it', data, [measured('1Gi'), waiting()], ['class late has too little free storage here for claim data']],

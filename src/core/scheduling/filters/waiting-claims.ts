@@ -148,9 +148,11 @@ export function waitingClaimsCheck(waiting: readonly WaitingClaim[], context: Fi
       provision: provisioning(entry, context),
     }));
   const unseenVolumes: Doubt = { filter, why: t('The free volumes could not be seen.'), unseen: volumes.unseen };
+  const luck: Doubt = { filter, why: t('It depends on which of several equal volumes the scheduler picks.') };
 
   return (node, { blockers, doubts }) => {
     const taken: PersistentVolume[] = [];
+    const byChance: PersistentVolume[] = [];
     const refused = new Set<string>();
     for (const { claim, selected, reserved, freeNear, provision } of plans) {
       if (selected !== undefined && selected !== node.metadata.name) {
@@ -159,14 +161,15 @@ export function waitingClaimsCheck(waiting: readonly WaitingClaim[], context: Fi
       }
       // A claim that the pod names twice is matched twice, and its reserved volume serves only the first time.
       const offered = reserved && !taken.includes(reserved) ? [reserved] : freeNear(node);
-      const match = (selected === undefined ? offered : [])
-        .sort((a, b) => sizeOf(a) - sizeOf(b))
-        .find((volume) => !taken.includes(volume) && !volumeAffinityMiss(volume, node));
+      const reachable = (selected === undefined ? offered : []).filter((volume) => !volumeAffinityMiss(volume, node));
+      const [match, next] = reachable.filter((volume) => !taken.includes(volume)).sort((a, b) => sizeOf(a) - sizeOf(b));
       if (match) taken.push(match);
+      if (match && next && sizeOf(match) === sizeOf(next)) byChance.push(match);
       const obstacle = match ? undefined : provision(node);
       if (!obstacle) continue;
       if ('why' in obstacle) doubts.push(obstacle);
       else if (selected === undefined && volumes.seen !== 'all') doubts.push(unseenVolumes);
+      else if (reachable.some((volume) => byChance.includes(volume))) doubts.push(luck);
       else if (!refused.has(claim)) blockers.push(obstacle);
       refused.add(claim);
     }
