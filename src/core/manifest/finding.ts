@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
+import { stringify } from 'yaml';
 import { fieldEvidence } from '../diagnosis/evidence';
-import type { Fix } from '../report/fix';
+import type { Fix, Step } from '../report/fix';
 import { advice, harmless } from '../report/steps';
 import type { Change, Manifest } from './document';
 import type { GpuSite, ManifestFinding, QuickFix } from './result';
@@ -9,24 +10,29 @@ import type { Draft } from './rules/support/rule';
 
 const LONGEST_QUOTE = 200;
 
-function inWords(change: Change): string {
+/** Quoted as `kubectl` needs it, which reads YAML 1.1. */
+const snippetOf = (value: unknown): string => stringify(value, { version: '1.1', aliasDuplicateObjects: false });
+
+function inWords(change: Change): Step {
   const path = formatPath(change.path);
   switch (change.op) {
     case 'set':
-      return t('Set {0} to {1}.', path, JSON.stringify(change.value));
+      return typeof change.value === 'object'
+        ? advice(t('Set {0} to this:', path), snippetOf(change.value))
+        : advice(t('Set {0} to {1}.', path, snippetOf(change.value).trim()));
     case 'append':
-      return t('Add {0} to {1}.', JSON.stringify(change.value), path);
+      return advice(t('Add this to {0}:', path), snippetOf([change.value]));
     case 'remove':
-      return t('Remove {0}.', path);
+      return advice(t('Remove {0}.', path));
     case 'rename':
-      return t('Rename {0} to {1}.', path, change.key);
+      return advice(t('Rename {0} to {1}.', path, change.key));
     case 'move':
-      return t('Move {0} to {1}.', path, formatPath(change.to));
+      return advice(t('Move {0} to {1}.', path, formatPath(change.to)));
   }
 }
 
 function fixOf({ title, changes, safe }: QuickFix): Fix {
-  return { title, steps: changes.map((change) => advice(inWords(change))), risk: { level: safe ? 'none' : 'low' } };
+  return { title, steps: changes.map(inWords), risk: { level: safe ? 'none' : 'low' } };
 }
 
 const worded = new WeakMap<Draft, Fix[]>();

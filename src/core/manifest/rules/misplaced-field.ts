@@ -20,6 +20,7 @@ function moving(stray: Stray, to: Path, vacant: boolean): QuickFix {
 
 function titleOf(stray: Stray): string {
   const [key, name] = [keyOf(stray), respelling(stray)];
+  if (stray.asMap) return t('{0} must be a map: no dash before an entry, and a colon and a space after its name.', key);
   if (name) return t('{0} is not a field; it is spelt {1}.', key, name);
   return stray.field === 'resources'
     ? t("{0} is at the wrong depth: a GPU is requested in a container's resources.limits.", key)
@@ -28,7 +29,7 @@ function titleOf(stray: Stray): string {
 
 export const misplacedField: Rule = ({ site }) =>
   strays(site).map((stray) => {
-    const { path, to, field } = stray;
+    const { path, to, field, asMap } = stray;
     const occupant = to && fieldAt(site.document, to);
     const clashes = occupant && isSet(occupant) && typeof occupant.value !== 'object';
     return {
@@ -38,6 +39,12 @@ export const misplacedField: Rule = ({ site }) =>
       explanation: t('Where it stands, the API server refuses it or drops it without a word.'),
       path,
       spoils: field,
-      quickFixes: [to && !clashes ? moving(stray, to, occupant?.value === undefined) : removal(stray)],
+      quickFixes: [
+        asMap
+          ? suggestion(t('Write {0} as a map', keyOf(stray)), { op: 'set', path, value: asMap })
+          : to && !clashes
+            ? moving(stray, to, occupant?.value === undefined)
+            : removal(stray),
+      ],
     };
   });

@@ -56,7 +56,7 @@ export const rolloutDeadlock: Rule = (subject) => {
   const { document, objectPath, replicas } = site;
   if (!facts || site.ref.kind !== 'Deployment' || !replicas || gpuRequests(pod.spec).size === 0) return [];
   const { cluster } = facts;
-  if (!seesAllNodes(cluster) || makesNodes(cluster) || hasOwnScheduler(subject)) return [];
+  if (!seesAllNodes(cluster) || hasOwnScheduler(subject)) return [];
   const strategy = fieldAt(document, [...objectPath, 'spec', 'strategy']);
   if (!isSettled(subject, 'resources', 'tolerations', 'nodeSelector', 'affinity') || document.hasUnknown(strategy.path))
     return [];
@@ -64,16 +64,19 @@ export const rolloutDeadlock: Rule = (subject) => {
   if (!deployment || deployment.spec.strategy?.type === 'Recreate' || mayStop(deployment) > 0) return [];
   const slots = slotsFor(cluster, pod, replicas + 1);
   if (slots === 0 || slots > replicas) return [];
+  const mayGrow = makesNodes(cluster);
   const rolling = [...strategy.path, 'rollingUpdate'];
   return [
     {
       code: 'manifest/rollout-deadlock',
-      severity: 'warning',
+      severity: mayGrow ? 'info' : 'warning',
       confidence: 'likely',
       title: t(
         'A rolling update starts a new pod before it stops an old one, and the cluster has no GPU to spare for it.',
       ),
-      explanation: t('The new pod waits for a GPU that is freed only once it is ready, so the update never ends.'),
+      explanation: mayGrow
+        ? t('Each update waits for the autoscaler to add a GPU node, and never ends if it cannot add one.')
+        : t('The new pod waits for a GPU that is freed only once it is ready, so the update never ends.'),
       path: isSet(strategy) ? strategy.path : anchorOf(site),
       evidence: [
         {

@@ -10,6 +10,7 @@ import { affinityBlockers } from '../../scheduling/filters/node-affinity';
 import type { Change, Path } from '../document';
 import type { QuickFix } from '../result';
 import { REQUIRED } from './invalid-affinity';
+import { isSlip } from './support/names';
 import { fieldAt, isSet } from './support/raw';
 import { anchorOf, isSettled, suggestion, type Rule, type Subject } from './support/rule';
 import { makesNodes, remember, seesAllNodes, selects, survey } from './support/survey';
@@ -97,6 +98,13 @@ function correction(
   return { text: formatRequirement({ ...requirement, key: spelling }), change };
 }
 
+/** No autoscaler makes a node for a label that is a misspelling of one that the nodes have. */
+function isMisspelt({ requirement: { key, operator, values = [] }, actual }: Demand, node: Node): boolean {
+  if (operator !== 'In' && operator !== 'Exists') return false;
+  if (actual !== undefined) return values.every((value) => isSlip(value, actual));
+  return Object.keys(node.metadata.labels ?? {}).some((label) => isSlip(key, label));
+}
+
 const wordsOf = (demands: readonly Demand[]): string => someOf(demands.map((it) => formatRequirement(it.requirement)));
 
 function correcting(demands: readonly Demand[], node: Node): QuickFix[] {
@@ -132,10 +140,12 @@ export const selectorMatchesNoNode: Rule = (subject) => {
   if (!node) return [];
   const demands = demandsOn(subject, node);
   const [first] = demands;
+  const hasOneTerm = (pod.spec.affinity?.nodeAffinity?.[REQUIRED]?.nodeSelectorTerms.length ?? 0) < 2;
+  const misspelt = demands.some((it) => (it.inSelector || hasOneTerm) && isMisspelt(it, node));
   return [
     {
       code: 'manifest/selector-matches-no-node',
-      severity: makesNodes(cluster) ? 'info' : 'warning',
+      severity: makesNodes(cluster) && !misspelt ? 'info' : 'warning',
       confidence: 'likely',
       title: first
         ? t(

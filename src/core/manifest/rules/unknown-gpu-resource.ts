@@ -6,7 +6,7 @@ import { someOf, unlikeness } from '../../report/words';
 import type { Change } from '../document';
 import type { QuickFix } from '../result';
 import { gpuCounts, thousandths, writtenFields, type GpuCount } from './support/counts';
-import { isExtendedResourceName, isGpuShare, meantResource } from './support/names';
+import { isExtendedResourceName, isGpuShare, isSlip, meantResource } from './support/names';
 import { fieldAt, isSet } from './support/raw';
 import { anchorOf, hasOwnScheduler, suggestion, type Draft, type Rule, type Subject } from './support/rule';
 import { gpuNodes, makesNodes, nodesOffering, remember, seesAllNodes } from './support/survey';
@@ -67,7 +67,7 @@ function judge(subject: Subject, resource: string, count?: GpuCount): Draft[] {
   return [
     {
       ...common,
-      severity: makesNodes(cluster) ? 'info' : 'warning',
+      severity: makesNodes(cluster) && !offered.some((name) => isSlip(resource, name)) ? 'info' : 'warning',
       confidence: 'likely',
       title: t('No node offers {0}; this cluster offers its GPUs as {1}.', resource, someOf(offered)),
       evidence: [{ source: t('Nodes, status.allocatable'), text: offered.join(', ') }],

@@ -1,3 +1,4 @@
+import { distance } from 'fastest-levenshtein';
 import { isGpuResource, NVIDIA_GPU } from '../../../cluster/gpu';
 import { nearSpelling } from '../../../report/words';
 
@@ -39,6 +40,29 @@ export function meantResource(name: string): string | undefined {
   if (/^(alpha\.kubernetes\.io\/nvidia-gpu|(nvidia(\.\w+)?[/._-])?gpus?)$/i.test(name)) return NVIDIA_GPU;
   if (/^amd(\.\w+)?[/._-]gpus?$/i.test(name)) return 'amd.com/gpu';
   return name.length > 8 ? nearSpelling(name, USUAL_NAMES) : undefined;
+}
+
+const wordsIn = (name: string): string[] =>
+  name
+    .toLowerCase()
+    .replace(/^(nvidia|tesla)[-_]/, '')
+    .split(/[^a-z0-9]+/);
+
+function isSlipInWord(a: string, b: string): boolean {
+  const [digits, letters] = [(it: string) => it.replace(/\D/g, ''), (it: string) => it.split('').sort().join('')];
+  if (digits(a) !== digits(b)) return false;
+  const shorter = Math.min(a.length, b.length);
+  return (shorter >= 3 && letters(a) === letters(b)) || (shorter >= 6 && digits(a) === '' && distance(a, b) === 1);
+}
+
+/** Whether two names differ only by a slip of the keyboard. Near names such as L40 and L40S, or two zones, do not. */
+export function isSlip(written: string, real: string): boolean {
+  const [first, second] = [wordsIn(written), wordsIn(real)];
+  if (first.join('') === second.join('')) return written !== real;
+  return (
+    first.length === second.length &&
+    first.every((word, at) => word === second[at] || isSlipInWord(word, second[at] ?? ''))
+  );
 }
 
 /** The amounts by which HAMi and Volcano share a card. They are validated like a count of GPUs. */

@@ -11,6 +11,8 @@ const POD_FIELDS = ['tolerations', 'nodeSelector', 'affinity', 'runtimeClassName
 export interface Stray extends Field {
   field: (typeof POD_FIELDS)[number] | 'resources';
   to?: Path;
+  /** The map that it was meant to be, where it is in the right place but was written as a list or as text. */
+  asMap?: Record<string, unknown>;
 }
 
 /** API groups whose objects have no scheduling fields of their own above their pod templates. */
@@ -50,15 +52,33 @@ function countsIn(holder: Field, home: Path | undefined, bare: boolean): Stray[]
   });
 }
 
+/** A dash before each entry makes a list, and `nvidia.com/gpu:1` with no space is text. */
+function meantMap({ value }: Field): Stray['asMap'] {
+  if (Array.isArray(value))
+    return value.every(isRecord) ? Object.fromEntries(value.flatMap((item) => Object.entries(item))) : undefined;
+  const [, key, count] = (typeof value === 'string' && /^([\w./-]+) ?[:=] ?(\d+)$/.exec(value)) || [];
+  return key === undefined ? undefined : { [key]: Number(count) };
+}
+
+function notMaps({ document }: PodSite, fields: readonly Field[]): Stray[] {
+  return fields.flatMap((it): Stray[] => {
+    const asMap = meantMap(it);
+    const holdsGpu = children({ ...it, value: asMap }).some((entry) => isCount(entry) || isAmounts(entry));
+    return holdsGpu && !document.hasUnknown(it.path) ? [{ ...it, field: 'resources', asMap }] : [];
+  });
+}
+
 function inContainer(site: PodSite, { path, resources: home }: ContainerSite): Stray[] {
   if (!home || samePath(path, site.path)) return [];
   const container = fieldAt(site.document, path);
   const resources = fieldAt(site.document, home);
   const nested = children(container)
+    .filter((entry) => !samePath(entry.path, home))
     .flatMap((entry) => (Array.isArray(entry.value) ? children(entry) : [entry]))
-    .filter((entry) => isRecord(entry.value) && !samePath(entry.path, home));
+    .filter((entry) => isRecord(entry.value));
   const amounts = [child(resources, 'limits'), child(resources, 'requests')];
   return [
+    ...notMaps(site, [resources, ...amounts]),
     ...[container, resources, ...amounts, ...nested].flatMap((holder) => podFieldsIn(site, holder)),
     ...[container, resources].flatMap((holder) => countsIn(holder, home, true)),
     ...[...amounts, ...nested.filter((it) => !isAmounts(it))].flatMap((holder) => countsIn(holder, home, false)),
