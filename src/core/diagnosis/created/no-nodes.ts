@@ -1,4 +1,5 @@
 import { t } from '@vscode/l10n';
+import { isGpuNode } from '../../cluster/gpu';
 import type { Pod } from '../../cluster/objects/pod';
 import { templateOf, type Owner } from '../../cluster/owners';
 import type { Finding } from '../../report/report';
@@ -10,6 +11,8 @@ import type { Probe } from '../inquiry';
 import { explainBlocked } from '../scheduling/blocked';
 import { obstaclesOf } from '../scheduling/obstacles';
 import { place } from '../scheduling/placement';
+import { roleOf } from '../supply/stack';
+import { explainIdlePlugin } from './idle-plugin';
 
 /** The controller looks only at selectors and taints, and tolerates those of a node's own conditions. */
 function excludes(blocker: Blocker): boolean {
@@ -34,11 +37,13 @@ export async function explainNoNodes(probe: Probe, owner: Owner): Promise<Findin
     status: {},
   };
   const placement = place(pod, fitContextOf(cluster));
-  const closest = placement.meant[0] ?? placement.all[0];
+  const role = roleOf(template);
+  const closest = (role && placement.all.find(({ node }) => isGpuNode(node))) ?? placement.meant[0] ?? placement.all[0];
   if (!closest || !placement.all.every(({ blockers }) => blockers.some(excludes))) return [];
   const nearest = { ...closest, obstacles: obstaclesOf(closest.blockers.filter(excludes)) };
   const findings = await explainBlocked({ ...probe, pod, owners: [owner], events: [], placement, nearest });
   const none = fieldEvidence(owner.ref, 'status.desiredNumberScheduled', '0');
   const why = t('A DaemonSet makes pods only for nodes that it selects and tolerates, so it has none.');
-  return findings.map((it) => explained({ ...it, severity: 'warning', evidence: [none, ...it.evidence] }, why));
+  const told = findings.map((it) => explained({ ...it, severity: 'warning', evidence: [none, ...it.evidence] }, why));
+  return role?.part === 'plugin' ? explainIdlePlugin(probe, role, told) : told;
 }

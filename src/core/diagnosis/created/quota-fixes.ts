@@ -14,6 +14,7 @@ import { someOf } from '../../report/words';
 import type { SpecEdit } from '../fixes/change-spec';
 import { mapContainers, shrinkTo } from '../fixes/resize';
 import { specFix } from '../fixes/spec-fix';
+import { stopStep } from '../scheduling/make-room';
 import { leftOf, quotaAmount, resourceOf, type Excess } from './quota-message';
 import { covers, lacks, limitsOnly, standingOf } from './quota-model';
 
@@ -125,10 +126,9 @@ function stopHolders(excess: Excess, holders: readonly Holder[]): Fix[] {
   const steps = new Map<string, Step>();
   for (const { pod, amount } of holders) {
     const target = apparentOwner(pod) ?? podRef(pod);
-    const kind = workloadKind(target);
-    if (short <= 0 || kind === 'DaemonSet' || (!kind && target.kind !== 'Pod')) continue;
-    const stop = kind === 'Job' ? { suspend: true } : { replicas: 0 };
-    steps.set(formatRef(target), kind ? merge(target, stop) : { action: 'delete', target });
+    const step = stopStep(target);
+    if (short <= 0 || !step || workloadKind(target) === 'DaemonSet') continue;
+    steps.set(formatRef(target), step);
     short -= amount;
   }
   const text = t('This stops work that may not be yours, and a pod with no owner is gone for good. Ask first.');

@@ -11,6 +11,7 @@ import { eventEvidence, fieldEvidence } from '../evidence';
 import type { Probe } from '../inquiry';
 import { customRef, worstOf } from './finding';
 import { VOLCANO, wordsOn, type Gang } from './gang/gang';
+import { templateMistake } from './gang/mistake';
 import { gangQueueFault } from './gang/queue';
 import { notStarted, tooLarge } from './gang/size';
 import { explainKueue } from './kueue';
@@ -57,7 +58,8 @@ async function inKueue(probe: Probe, { ref, object }: Owner, custom: CustomJob):
 }
 
 /** Volcano's controller, and Kubeflow's, make no pods while the PodGroup is Pending. */
-async function inVolcano(probe: Probe, { ref: subject }: Owner, custom: CustomJob): Promise<Finding | undefined> {
+async function inVolcano(probe: Probe, job: Owner, custom: CustomJob): Promise<Finding | undefined> {
+  const { ref: subject } = job;
   const { inquiry } = probe;
   const { namespace = 'default' } = subject;
   if ((custom?.status?.state?.phase ?? 'Pending') !== 'Pending' || suspends(custom)) return undefined;
@@ -98,7 +100,9 @@ async function inVolcano(probe: Probe, { ref: subject }: Owner, custom: CustomJo
     size: group?.spec.minMember ?? custom?.spec?.minAvailable ?? roles.reduce((sum, { count }) => sum + count, 0),
     words: [...(await wordsOn(probe, ref, group)), ...(pending ? [eventEvidence(pending)] : [])],
   };
-  return worstOf(await gangQueueFault(gang), await tooLarge(gang)) ?? notStarted(gang);
+  return (
+    worstOf(await gangQueueFault(gang), await templateMistake(gang, job), await tooLarge(gang)) ?? notStarted(gang)
+  );
 }
 
 /** Why a queue keeps a workload from making its pods. A job that a person suspended has no finding. */

@@ -96,7 +96,7 @@ function planMove(scene: Scene, from: Candidate, resource: string): Remedy | und
 }
 
 /** A deleted pod would be replaced at once, so its workload is what has to stop. */
-function stopStep(target: Ref): Step | undefined {
+export function stopStep(target: Ref): Step | undefined {
   const merge = (spec: object): Step => ({ action: 'patch', target, patch: { type: 'merge', body: { spec } } });
   if (target.kind === 'Pod') return { action: 'delete', target };
   const kind = workloadKind(target);

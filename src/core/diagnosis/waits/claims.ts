@@ -13,6 +13,20 @@ function finding({ pod }: WaitCase, title: string, evidence: Evidence, fix: stri
   return { code: 'scheduling/claim', severity: 'error', confidence: 'likely', title, evidence: [evidence], fixes };
 }
 
+function absent(subject: WaitCase, kind: string, name: string, evidence: Evidence): Finding {
+  const title = t('{0} {1} does not exist in namespace {2}.', kind, name, namespaceOf(subject.pod));
+  const how = t('The pod is scheduled by itself once it exists.');
+  return finding(subject, title, evidence, t('Create {0} {1}', kind, name), how);
+}
+
+/** The scheduler names a claim that went away after the pod had joined its queue. */
+function saidMissing(subject: WaitCase): Finding | undefined {
+  const { pod, said, placement } = subject;
+  const name = said && /could not find ResourceClaim "(?:[^"/]+\/)?([^"]+)"/.exec(said.text)?.[1];
+  const isBack = podClaims(pod, placement.context.devices).every(({ spec }) => spec);
+  return name && !isBack ? absent(subject, 'ResourceClaim', name, said) : undefined;
+}
+
 function notMade(subject: WaitCase): Finding | undefined {
   const { spec, status } = subject.pod;
   const failed = subject.events.findLast(({ reason }) => reason === 'FailedResourceClaimCreation');
@@ -23,21 +37,7 @@ function notMade(subject: WaitCase): Finding | undefined {
   if (!failed || !waits) return undefined;
   const evidence = eventEvidence(failed);
   const template = /template "([^"]+)".* not found/.exec(failed.message)?.[1];
-  if (template) {
-    const title = t(
-      '{0} {1} does not exist in namespace {2}.',
-      'ResourceClaimTemplate',
-      template,
-      namespaceOf(subject.pod),
-    );
-    return finding(
-      subject,
-      title,
-      evidence,
-      t('Create {0} {1}', 'ResourceClaimTemplate', template),
-      t('The pod is scheduled by itself once it exists.'),
-    );
-  }
+  if (template) return absent(subject, 'ResourceClaimTemplate', template, evidence);
   const title = t("The pod's claim cannot be created from its template.");
   const found = finding(
     subject,
@@ -79,6 +79,8 @@ function probablyMissing(subject: WaitCase): Finding | undefined {
 /** The faults of claims that show in events and messages, where the model cannot see or evaluate them. */
 export const claimWait: WaitCheck = (subject) => {
   const told = subject.findings[0]?.code === 'scheduling/claim' && subject.findings[0].confidence === 'certain';
-  const cause = brokenSelector(subject) ?? (told ? undefined : (notMade(subject) ?? probablyMissing(subject)));
+  const cause =
+    brokenSelector(subject) ??
+    (told ? undefined : (notMade(subject) ?? saidMissing(subject) ?? probablyMissing(subject)));
   return cause && leading(cause, subject);
 };

@@ -1,12 +1,11 @@
 import { isFinished } from '../../cluster/objects/pod';
 import { worstOf } from '../queues/finding';
-import { gangOf, systemOf } from '../queues/gang/gang';
+import { COSCHEDULING, gangOf, systemOf, wordThat } from '../queues/gang/gang';
+import { OWN_MISTAKES } from '../queues/gang/mistake';
 import { gangQueueFault } from '../queues/gang/queue';
 import { missingGroup, notStarted, tooFewMembers, tooLarge } from '../queues/gang/size';
 import { ahead, lacksOnlyRoom, type WaitCheck } from './check';
 import { isSilent, signsOf } from './no-scheduler';
-
-const OWN_MISTAKES = new Set(['scheduling/untolerated-taint', 'scheduling/node-selector']);
 
 /** Volcano, KAI, YuniKorn and coscheduling. */
 export const gangs: WaitCheck = async (subject) => {
@@ -31,6 +30,6 @@ export const gangs: WaitCheck = async (subject) => {
   if (cause) return ahead([cause], subject);
   // A shortage of room needs no queue to explain it, and the label of coscheduling does nothing without its plugin.
   const isShort = findings.some(({ code, severity }) => severity !== 'info' && !/fits-now|undetermined/.test(code));
-  const isPlain = system.groups === 'CoschedulingPodGroup' && gang.size < 2;
+  const isPlain = system.name === COSCHEDULING.name && gang.size < 2 && !wordThat(gang, /coscheduling|pod ?group/i);
   return isShort || isPlain ? undefined : ahead([notStarted(gang)], subject);
 };

@@ -121,6 +121,13 @@ function unknownName(subject: PodCase, { census, runs }: Signs): Finding {
   });
 }
 
+const ANSWER_WITHIN_MS = 30_000;
+
+/** Only a live cluster has a clock to tell this by. */
+function isBrandNew({ inquiry: { source } }: PodCase, born: string): boolean {
+  return source.origin.type === 'live' && source.observedAt() - Date.parse(born) < ANSWER_WITHIN_MS;
+}
+
 /** A scheduler that has worked before is silent on a pod that fits, and has answered no later pod. */
 function fellSilent(subject: WaitCase, { census }: Signs): Finding | undefined {
   const { pod, findings } = subject;
@@ -128,6 +135,7 @@ function fellSilent(subject: WaitCase, { census }: Signs): Finding | undefined {
   const name = schedulerOf(pod);
   if (!born || findings[0]?.code !== 'scheduling/fits-now' || (census.answered.get(name) ?? '') > born)
     return undefined;
+  if (isBrandNew(subject, born)) return undefined;
   return unanswered(subject, {
     severity: 'warning',
     confidence: 'possible',

@@ -43,11 +43,13 @@ const YUNIKORN: System = {
   groupOf: tag('yunikorn.apache.org/app-id', 'applicationId', 'spark-app-selector'),
   queueOf: tag('yunikorn.apache.org/queue', 'queue'),
 };
-const COSCHEDULING: System = {
+export const COSCHEDULING: System = {
   name: 'Coscheduling',
   groups: 'CoschedulingPodGroup',
   groupOf: tag('scheduling.x-k8s.io/pod-group'),
 };
+/** Its PodGroups are of a retired API group, which is not read. */
+const OLD_COSCHEDULING: System = { name: COSCHEDULING.name, groupOf: tag('pod-group.scheduling.sigs.k8s.io') };
 
 const BY_SCHEDULER = new Map([
   ['volcano', VOLCANO],
@@ -59,7 +61,7 @@ export const GANG_SCHEDULERS = [...BY_SCHEDULER.keys()];
 /** Coscheduling runs under any scheduler name, and the others can be renamed. */
 export function systemOf(pod: Pod): System | undefined {
   const { schedulerName = 'default-scheduler' } = pod.spec;
-  const possible = schedulerName === 'default-scheduler' ? [COSCHEDULING] : [COSCHEDULING, VOLCANO, KAI];
+  const possible = [COSCHEDULING, OLD_COSCHEDULING, ...(schedulerName === 'default-scheduler' ? [] : [VOLCANO, KAI])];
   return BY_SCHEDULER.get(schedulerName) ?? possible.find(({ groupOf }) => groupOf(pod));
 }
 

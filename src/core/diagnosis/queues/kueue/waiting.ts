@@ -78,7 +78,9 @@ export async function waitingForQuota(entry: Entry): Promise<Finding> {
       ? t('Kueue evicted {0} ({1}), and it waits to be admitted again.', job.name, eviction.reason ?? 'Evicted')
       : said?.text.includes('to fit')
         ? t('{0} waits in Kueue: no part of the topology has room for all its pods.', job.name)
-        : t('{0} waits in the queue {1}: Kueue has not admitted it yet.', job.name, queue);
+        : !entry.queueName
+          ? t('Kueue has not released {0} yet.', job.name)
+          : t('{0} waits in the queue {1}: Kueue has not admitted it yet.', job.name, queue);
   return queued('warning', {
     confidence: workload ? 'certain' : 'likely',
     title: counted
