@@ -273,7 +273,8 @@ describe('whether GPU pods need a runtime class', () => {
   const user = (spec) => pod('user', { on: 'n', gpus: 1, ...spec });
   for (const [situation, objects, need] of [
     ['the plugin names one', [plugin(named)], 'needed'],
-    ['the plugin works without', [plugin(), user(named)], 'not-needed'],
+    ['the plugin works without', [plugin()], 'not-needed'],
+    ['the plugin names none, but every working pod does', [plugin(), user(named)], 'needed'],
     ['CDI is on', [plugin({ ...named, containers: cdi })], 'not-needed'],
     ['an Operator sets the default runtime', [toolkit(), operand('plugin', PLUGIN, named)], 'unknown'],
     ['every working pod names one', [user(named)], 'needed'],

@@ -25,11 +25,16 @@ function classOf(pod: Pod): Evidence {
   return fieldEvidence(podRef(pod), 'spec.runtimeClassName', pod.spec.runtimeClassName ?? t('Not set.'));
 }
 
-function needOfPlugin({ pod, container, operand }: Member, node: Node, cluster: Cluster): ClassNeed {
-  const className = pod.spec.runtimeClassName;
+function cdiStrategy({ pod, container }: Member): string | undefined {
   const { env = [] } = pod.spec.containers.find(({ name }) => name === container) ?? {};
-  const strategy = env.find(({ name }) => name === 'DEVICE_LIST_STRATEGY')?.value;
-  if (strategy?.includes('cdi-')) {
+  return env.find(({ name, value }) => name === 'DEVICE_LIST_STRATEGY' && value?.includes('cdi-'))?.value;
+}
+
+function needOfPlugin(plugin: Member, node: Node, cluster: Cluster): ClassNeed {
+  const { pod, operand } = plugin;
+  const className = pod.spec.runtimeClassName;
+  const strategy = cdiStrategy(plugin);
+  if (strategy) {
     return { need: 'not-needed', evidence: [fieldEvidence(podRef(pod), 'env', `DEVICE_LIST_STRATEGY=${strategy}`)] };
   }
   if (!className) return { need: 'not-needed', evidence: [classOf(pod)] };
@@ -41,12 +46,15 @@ function needOfPlugin({ pod, container, operand }: Member, node: Node, cluster: 
 
 function judge(cluster: Cluster): ClassNeed {
   const nodes = cluster.nodes().filter((node) => offeredGpuResources(node).some((name) => vendorOf(name) === 'nvidia'));
-  const byPlugin = nodes.flatMap((node) =>
+  const plugins = nodes.flatMap((node) =>
     stackOn(cluster, node.metadata.name)
       .filter(({ part, vendor, pod }) => part === 'plugin' && vendor === 'nvidia' && isReady(pod))
-      .map((plugin) => needOfPlugin(plugin, node, cluster)),
+      .map((plugin) => ({ plugin, node })),
   );
-  if (byPlugin[0] && byPlugin.every(({ need }) => need === 'not-needed')) return byPlugin[0];
+  const byPlugin = plugins.map(({ plugin, node }) => needOfPlugin(plugin, node, cluster));
+  const notNeeded = byPlugin.every(({ need }) => need === 'not-needed') ? byPlugin[0] : undefined;
+  // A plugin with no class may reach the driver in its own way, so only CDI settles it against what the workloads do.
+  if (notNeeded && plugins.every(({ plugin }) => cdiStrategy(plugin))) return notNeeded;
   const usesNvidia = (pod: Pod): boolean => [...gpuRequests(pod.spec).keys()].some((it) => vendorOf(it) === 'nvidia');
   const working = nodes
     .flatMap(({ metadata }) => cluster.residents(metadata.name))
@@ -57,7 +65,8 @@ function judge(cluster: Cluster): ClassNeed {
   if (without)
     return needed ? { ...UNKNOWN, className: needed.className } : { need: 'not-needed', evidence: [classOf(without)] };
   const className = working[0]?.spec.runtimeClassName;
-  if (!className || working.some(({ spec }) => spec.runtimeClassName !== className)) return needed ?? UNKNOWN;
+  if (!className || working.some(({ spec }) => spec.runtimeClassName !== className))
+    return needed ?? notNeeded ?? UNKNOWN;
   return { need: 'needed', className, evidence: [...working.slice(0, 3).map(classOf), ...(needed?.evidence ?? [])] };
 }
 

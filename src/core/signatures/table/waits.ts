@@ -73,6 +73,7 @@ export const WAITS = printedBy('scheduler', [
       'Non-preemptible workload is over quota',
       'quota has reached the allowable limit',
       'because the queue quota has been exceed',
+      'does not fit in queue',
     ],
     () => t('The workload waits in its queue until enough of the quota is free.'),
   ),
