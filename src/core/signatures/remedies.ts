@@ -1,9 +1,14 @@
 import { t } from '@vscode/l10n';
-import type { Fix, Risk, Step } from '../report/fix';
+import type { Fix, Risk, Step, ToolName } from '../report/fix';
 import { advice, harmless } from '../report/steps';
 
 export function onNode(node: string | undefined, text: string, ...script: string[]): Step {
   return { action: 'host', ...(node && { node }), text, script: script.join('\n') };
+}
+
+/** Leads from a fix to the editor's command for it, where the node is known. */
+export function withTool(fix: Fix, name: ToolName, node: string | undefined): Fix {
+  return node ? { ...fix, tool: { name, subject: { kind: 'Node', name: node } } } : fix;
 }
 
 export function change(title: string, ...steps: Step[]): Fix {
@@ -12,17 +17,20 @@ export function change(title: string, ...steps: Step[]): Fix {
 
 export function disruptive(title: string, ...steps: Step[]): Fix {
   const risk: Risk = { level: 'high', text: t('This stops the GPU work on the node, so drain the node first.') };
-  return { title, steps, risk };
+  const node = steps.find((step) => step.action === 'host')?.node;
+  return withTool({ title, steps, risk }, 'drainNode', node);
 }
 
 export function readKernelLog(node?: string): Fix {
   const why = t("Look for the driver's messages. A reboot clears them.");
-  return harmless(t("Read the node's kernel log"), onNode(node, why, "sudo dmesg -T | grep -iE 'NVRM|Xid|amdgpu'"));
+  const step = onNode(node, why, "sudo dmesg -T | grep -iE 'NVRM|Xid|amdgpu'");
+  return withTool(harmless(t("Read the node's kernel log"), step), 'readKernelLog', node);
 }
 
 export function replaceCard(node?: string): Fix {
   const how = t('Collect this before a reboot, and send it to the vendor with the lines above.');
-  return harmless(t('Report the GPU to its vendor'), onNode(node, how, 'sudo nvidia-bug-report.sh', 'nvidia-smi -q'));
+  const step = onNode(node, how, 'sudo nvidia-bug-report.sh', 'nvidia-smi -q');
+  return withTool(harmless(t('Report the GPU to its vendor'), step), 'hardwareReport', node);
 }
 
 export function dropCompatLibrary(): Fix {

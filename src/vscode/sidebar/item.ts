@@ -6,6 +6,8 @@ import type { Row } from '../../core/overview/row';
 export interface Entry extends Row {
   id: string;
   parent?: Entry;
+  /** Decides which of Cordon and Uncordon a node's menu has. */
+  cordoned?: boolean;
   /** For a row that is a way forward, not a thing in the cluster. */
   action?: { icon: string; command: string; arguments?: unknown[] };
 }
@@ -30,7 +32,7 @@ const STATUS_ICONS: Record<NonNullable<Row['status']>, [icon: string, colour: st
 
 export function toTreeItem(entry: Entry): vscode.TreeItem {
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-  const { id, label, description, type, subject, diagnose, logs, workload } = entry;
+  const { id, label, description, type, subject, diagnose, logs, workload, cordoned } = entry;
   return Object.assign(new vscode.TreeItem(label), {
     id,
     description,
@@ -39,7 +41,14 @@ export function toTreeItem(entry: Entry): vscode.TreeItem {
     accessibilityInformation: { label: [label, description].filter(Boolean).join(', ') },
     iconPath: iconOf(entry),
     collapsibleState: entry.branch ? (entry.expanded ? Expanded : Collapsed) : None,
-    contextValue: [type, diagnose && 'diagnose', subject && 'yaml', logs && 'logs', workload && 'workload']
+    contextValue: [
+      type,
+      diagnose && 'diagnose',
+      subject && 'yaml',
+      logs && 'logs',
+      workload && 'workload',
+      cordoned && 'cordoned',
+    ]
       .filter(Boolean)
       .join(' '),
     command: commandOf(entry),

@@ -60,7 +60,8 @@ export class ClusterTree implements vscode.TreeDataProvider<Entry>, vscode.Dispo
 
   private place(row: Row, parent: Entry | undefined): Entry {
     const scope = 'scope' in this.contents ? this.contents.scope : '';
-    return { ...row, id: `${parent?.id ?? scope}/${row.key}`, parent };
+    const node = row.type === 'node' && row.subject ? this.overview?.cluster.node(row.subject.name) : undefined;
+    return { ...row, id: `${parent?.id ?? scope}/${row.key}`, parent, cordoned: node?.spec.unschedulable };
   }
 }
 

@@ -3,6 +3,7 @@ import type { Finding } from '../../report/report';
 import type { Check } from '../check';
 import type { PodCase } from '../inquiry';
 import { devicesUnavailable } from './devices-unavailable';
+import { withCleanUp } from './leftover';
 import { noHealthyDevices } from './no-healthy-devices';
 import { refusalOf, type Refusal } from './refusal';
 import { kubeletRejected } from './rejected';
@@ -18,7 +19,7 @@ const EXPLAINERS: Partial<Record<Code, (subject: PodCase, refusal: Refusal) => F
 };
 
 /** A pod that the kubelet would not take. */
-export const refused: Check = (subject) => {
+export const refused: Check = async (subject) => {
   const refusal = refusalOf(subject);
-  return (refusal && EXPLAINERS[refusal.code]?.(subject, refusal)) ?? [];
+  return withCleanUp(subject, (refusal && (await EXPLAINERS[refusal.code]?.(subject, refusal))) ?? []);
 };

@@ -5,6 +5,7 @@ import { allocatableOf, capacityOf } from '../../cluster/requests';
 import type { Fix } from '../../report/fix';
 import type { Evidence, Finding } from '../../report/report';
 import { advice, describe, harmless } from '../../report/steps';
+import { withTool } from '../../signatures/remedies';
 import { nodeNameOf, nodeOf } from '../check';
 import { eventEvidence, fieldEvidence } from '../evidence';
 import { withFate } from '../fixes/spec-fix';
@@ -64,10 +65,15 @@ export async function noHealthyDevices(subject: PodCase, refusal: Refusal): Prom
       title: t('The kubelet on {0} refused the pod for lack of a healthy GPU, and GPUs are still missing there.', node),
       explanation: t('This is more than a slow start after a reboot: the node needs mending, not only the pod.'),
       fixes: [
-        harmless(
-          t('Bring back the GPUs of {0}', node),
-          advice(t('Diagnose the node. Its device plugin must run and report the GPUs as healthy.')),
-          describe({ kind: 'Node', name: node }),
+        withTool(
+          harmless(
+            t('Bring back the GPUs of {0}', node),
+            advice(t('Diagnose the node. Its device plugin must run and report the GPUs as healthy.')),
+            describe({ kind: 'Node', name: node }),
+            advice(t('Then run a smoke test, which shows that a pod can use a GPU there.')),
+          ),
+          'smokeTest',
+          node,
         ),
       ],
     });

@@ -1,15 +1,41 @@
 import { t } from '@vscode/l10n';
 import { stringify } from 'yaml';
 import { gpuRequests, NVIDIA_GPU, vendorOf } from '../../cluster/gpu';
+import { podRef } from '../../cluster/ref';
 import { allocatableOf } from '../../cluster/requests';
 import type { Fix } from '../../report/fix';
 import { advice } from '../../report/steps';
+import { withTool } from '../../signatures/remedies';
 import { nodeNameOf, nodeOf } from '../check';
 import type { PodCase } from '../inquiry';
 
 export function cordonNode(node: string): Fix {
   const text = t('Running pods stay, and no new ones come until you uncordon the node.');
-  return { title: t('Cordon {0}', node), steps: [{ action: 'cordon', node }], risk: { level: 'low', text } };
+  const fix: Fix = { title: t('Cordon {0}', node), steps: [{ action: 'cordon', node }], risk: { level: 'low', text } };
+  return withTool(fix, 'cordonNode', node);
+}
+
+export function reproduce(subject: PodCase): Fix {
+  const how = t('Start a copy of the pod on that node that only sleeps, and run the program in it by hand.');
+  return {
+    title: t('Reproduce the failure on {0}', nodeNameOf(subject)),
+    steps: [advice(how)],
+    risk: { level: 'low', text: t('The copy needs free GPUs on the node, and holds them until it is deleted.') },
+    tool: { name: 'reproducePod', subject: podRef(subject.pod) },
+  };
+}
+
+/** Nothing for another vendor's GPUs, which `nvidia-smi` does not control. */
+export function stabilise(subject: PodCase): Fix[] {
+  const [resource = NVIDIA_GPU] = gpuRequests(subject.pod.spec).keys();
+  if (vendorOf(resource) !== 'nvidia') return [];
+  const how = t('Turn on persistence mode and lock the clock at a lower speed. This buys time and repairs nothing.');
+  const fix: Fix = {
+    title: t('Steady the card until it can be replaced'),
+    steps: [advice(how)],
+    risk: { level: 'medium', text: t('A locked clock slows every user of that GPU.') },
+  };
+  return [withTool(fix, 'stabiliseGpu', nodeNameOf(subject))];
 }
 
 /** Nothing for another vendor's GPUs, which DCGM does not test. */
@@ -28,11 +54,10 @@ export function burnTest(subject: PodCase): Fix[] {
   const how = t(
     "Drain the node, then run this pod with the registry and tag from the dcgm values of the GPU Operator's chart. It takes about 15 minutes. A pass does not rule out a fault that comes and goes.",
   );
-  return [
-    {
-      title: t('Burn-test the GPUs of {0}', nodeName),
-      steps: [advice(how, stringify({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'gpu-burn-test' }, spec }))],
-      risk: { level: 'high', text: t('The test needs every GPU of the node, so all GPU work there must stop first.') },
-    },
-  ];
+  const fix: Fix = {
+    title: t('Burn-test the GPUs of {0}', nodeName),
+    steps: [advice(how, stringify({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'gpu-burn-test' }, spec }))],
+    risk: { level: 'high', text: t('The test needs every GPU of the node, so all GPU work there must stop first.') },
+  };
+  return [withTool(fix, 'burnTest', nodeName)];
 }

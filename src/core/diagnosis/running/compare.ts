@@ -20,7 +20,7 @@ function versionLabel({ metadata: { labels } }: Node, of: 'driver' | 'runtime'):
 /** The newest CUDA that a node's driver supports. */
 export const cudaOf = (node: Node): string | undefined => versionLabel(node, 'runtime');
 
-const TRAITS: [name: () => string, of: (node: Node) => string | undefined][] = [
+export const TRAITS: [name: () => string, of: (node: Node) => string | undefined][] = [
   [() => t('GPU model'), gpuModel],
   [() => t('Driver'), (node) => versionLabel(node, 'driver')],
   [() => t('CUDA'), cudaOf],

@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import { conditionOf } from '../../cluster/objects/meta';
 import { isTerminating } from '../../cluster/objects/pod';
-import { allStatuses } from '../../cluster/pod-state';
 import { podRef } from '../../cluster/ref';
 import { advice, harmless } from '../../report/steps';
+import { lostContainer, withCleanUp } from '../admitted/leftover';
 import { nodeNameOf, type Check } from '../check';
 import { conditionEvidence, eventEvidence, fieldEvidence } from '../evidence';
 import { withFate } from '../fixes/spec-fix';
@@ -63,9 +63,7 @@ export const evicted: Check = async (subject) => {
   if (phase !== 'Failed' && !isTerminating(pod)) return [];
   const disruption = conditionOf(pod.status, 'DisruptionTarget');
   const event = events.findLast((it) => REASONS.has(it.reason));
-  const lost = allStatuses(pod).find(({ state }) =>
-    /^(ContainerStatus)?Unknown$/.test(state?.terminated?.reason ?? ''),
-  );
+  const lost = lostContainer(pod);
   const evidence = [
     ...(REASONS.has(reason) ? [fieldEvidence(podRef(pod), 'status', `${reason}: ${message}`)] : []),
     ...(disruption?.status === 'True' ? [conditionEvidence(podRef(pod), disruption)] : []),
@@ -88,12 +86,14 @@ export const evicted: Check = async (subject) => {
       `${lost.name}: ${lost.state?.terminated?.reason ?? ''}`,
     );
     const fixes = [harmless(REMOVED.cure(), advice(REMOVED.how()))];
-    return [await withFate(subject, { ...finding, evidence: [unknown], fixes }, true)];
+    return withCleanUp(subject, [await withFate(subject, { ...finding, evidence: [unknown], fixes }, true)]);
   }
   if (evidence.length === 0) return [];
   const said = evidence.map(({ text }) => text).join('\n');
   const { passing, title, cure, how } = EVICTIONS.find(({ sign }) => sign.test(said)) ?? REMOVED;
   const fixes = [harmless(cure(), advice(how()))];
   const finding = { code: 'workload/evicted', severity: 'warning', confidence: 'certain' } as const;
-  return [await withFate(subject, { ...finding, title: title(nodeNameOf(subject)), evidence, fixes }, passing)];
+  return withCleanUp(subject, [
+    await withFate(subject, { ...finding, title: title(nodeNameOf(subject)), evidence, fixes }, passing),
+  ]);
 };

@@ -4,8 +4,8 @@ import type { Comparison } from '../../report/exhibits';
 import type { Fix } from '../../report/fix';
 import type { Finding } from '../../report/report';
 import { advice } from '../../report/steps';
-import { readKernelLog } from '../../signatures/remedies';
-import { burnTest, cordonNode } from '../fixes/test-node';
+import { readKernelLog, withTool } from '../../signatures/remedies';
+import { burnTest, cordonNode, reproduce, stabilise } from '../fixes/test-node';
 import type { PodCase } from '../inquiry';
 import type { Spread } from './compare';
 import type { Blame } from './failure';
@@ -68,7 +68,15 @@ export function suspectNode(subject: PodCase, crash: Finding, blame: Blame, spre
       },
       ...crash.evidence,
     ],
-    fixes: [cordonNode(node), ...(differences.length > 0 ? [align] : []), readKernelLog(node), ...burnTest(subject)],
+    fixes: [
+      cordonNode(node),
+      ...(differences.length > 0 ? [withTool(align, 'compareNodes', node)] : []),
+      readKernelLog(node),
+      reproduce(subject),
+      ...burnTest(subject),
+      // A stop-gap for the card is no answer while the node's software is in doubt.
+      ...(differences.length === 0 && blame === 'gpu' ? stabilise(subject) : []),
+    ],
     exhibits: { ...crash.exhibits, comparison },
   };
 }

@@ -1,0 +1,35 @@
+import { t } from '@vscode/l10n';
+import type { Cluster } from '../../core/cluster/cluster';
+import { formatTaint, type Node } from '../../core/cluster/objects/node';
+import { podState } from '../../core/cluster/pod-state';
+import { TRAITS } from '../../core/diagnosis/running/compare';
+import { stackOn } from '../../core/diagnosis/supply/stack';
+import { visible } from '../../core/report/render/view/visible';
+
+function pairs(record: Record<string, string> = {}): string[] {
+  return Object.entries(record).map(([key, value]) => `${key}: ${value}`);
+}
+
+/** Pod names differ on any two nodes, so only images and states are given. */
+function stackLines(cluster: Cluster, node: string): string[] {
+  const lines = stackOn(cluster, node).map(
+    ({ part, pod }) => `${part}: ${pod.spec.containers.map(({ image }) => image).join(', ')} (${podState(pod)})`,
+  );
+  return cluster.podCoverage().seen === 'all' ? lines.sort() : [...lines.sort(), t('Not every pod could be seen.')];
+}
+
+/** A node as text in a fixed order, with no times or ids, so that a diff of two shows only what sets them apart. */
+export function describeForDiff(cluster: Cluster, node: Node): string {
+  const { metadata, spec, status } = node;
+  const sections: [title: string, lines: string[]][] = [
+    [t('Versions'), TRAITS.map(([name, of]) => `${name()}: ${of(node) ?? t('not reported')}`)],
+    [t('GPU software'), stackLines(cluster, metadata.name)],
+    [t('Allocatable'), pairs(status.allocatable).sort()],
+    [t('Capacity'), pairs(status.capacity).sort()],
+    [t('Conditions'), (status.conditions ?? []).map((it) => `${it.type}: ${it.status}`).sort()],
+    [t('Taints'), [...(spec.unschedulable ? [t('cordoned')] : []), ...(spec.taints ?? []).map(formatTaint).sort()]],
+    [t('Labels'), pairs(metadata.labels).sort()],
+  ];
+  const blocks = sections.map(([title, lines]) => [title, ...(lines.length > 0 ? lines : [t('none')])].join('\n  '));
+  return visible(`${blocks.join('\n\n')}\n`);
+}

@@ -1,0 +1,28 @@
+import { t } from '@vscode/l10n';
+import { isFinished, isTerminating, pod as podShape, type Pod } from '../../core/cluster/objects/pod';
+import { controllerOf } from '../../core/cluster/owners';
+import type { LiveSource } from '../../sources/live';
+import { listAll } from '../../sources/live/pages';
+
+/** Asks the server, since a model that lags or lacks a namespace would call a busy node empty. */
+export async function activePodsOn({ api }: LiveSource, node: string): Promise<Pod[]> {
+  const request = { path: '/api/v1/pods', shape: podShape, fieldSelector: `spec.nodeName=${node}` };
+  return (await listAll(api, request)).items.filter((pod) => !isFinished(pod));
+}
+
+/** A DaemonSet's pod would come straight back, and a mirror pod is only the kubelet's copy of a file. */
+export function belongsToNode({ metadata }: Pod): boolean {
+  return (
+    controllerOf(metadata)?.kind === 'DaemonSet' || metadata.annotations?.['kubernetes.io/config.mirror'] !== undefined
+  );
+}
+
+/** What an eviction would lose for good. Such a pod is evicted only if the user chooses it. */
+export function lossOf(pod: Pod): string | undefined {
+  if (isTerminating(pod)) return undefined;
+  const bare = !controllerOf(pod.metadata);
+  const scratch = pod.spec.volumes?.some(({ emptyDir }) => emptyDir);
+  if (bare && scratch) return t('No controller would replace it, and its emptyDir data would be lost.');
+  if (bare) return t('No controller would replace it.');
+  return scratch ? t('Its emptyDir data would be lost.') : undefined;
+}

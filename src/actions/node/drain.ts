@@ -1,0 +1,130 @@
+import { t } from '@vscode/l10n';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Node } from '../../core/cluster/objects/node';
+import { isTerminating, namespaceOf, type Pod } from '../../core/cluster/objects/pod';
+import { podRef } from '../../core/cluster/ref';
+import { list, object, text } from '../../core/cluster/shape';
+import type { Origin } from '../../core/cluster/source';
+import { commandFor } from '../../core/report/command';
+import { shellWord } from '../../core/report/shell';
+import { inspect } from '../../core/report/steps';
+import type { LiveSource } from '../../sources/live';
+import { hasStatus, oneLine, reasonOf } from '../../sources/live/errors';
+import type { Write, Writer } from '../../sources/live/writer';
+import { cordonWrite } from './change';
+import { activePodsOn, belongsToNode, lossOf } from './drain-plan';
+
+const PATIENCE_MS = 10 * 60_000;
+const ROUND_MS = 1000;
+/** Every try is a line in the log, so a pod that was turned down is asked for at kubectl's pace. */
+const RETRY_MS = 5000;
+
+/** A pod that is still on the node. */
+export interface Remaining {
+  pod: Pod;
+  state: 'left-alone' | 'waiting' | 'held' | 'refused' | 'stopping';
+  /** A whole sentence. For a pod that is `held`, it names the disruption budget. */
+  why: string;
+}
+
+export interface DrainState {
+  /** How many of the chosen pods have left. */
+  gone: number;
+  /** Without DaemonSet and mirror pods. */
+  remaining: Remaining[];
+}
+
+export interface DrainResult extends DrainState {
+  /** Why it ended while it was still waiting. */
+  cutShort?: string;
+}
+
+export interface DrainOptions {
+  signal?: AbortSignal;
+  onProgress?: (state: DrainState) => void;
+  patienceMs?: number;
+  retryMs?: number;
+}
+
+type Answer = Omit<Remaining, 'pod'>;
+
+const refusal = object({ details: object({ causes: list(object({}, { reason: text, message: text })) }) });
+
+function evictionOf(pod: Pod, origin: Origin): Write {
+  const [{ name, uid }, namespace] = [pod.metadata, namespaceOf(pod)];
+  const body = {
+    apiVersion: 'policy/v1',
+    kind: 'Eviction',
+    metadata: { name, namespace },
+    deleteOptions: { preconditions: { uid } },
+  };
+  const path = `/api/v1/namespaces/${namespace}/pods/${name}/eviction`;
+  const post = commandFor([inspect(undefined, 'create', '--raw', path, '-f', '-')], origin) ?? '';
+  const command = `printf '%s' ${shellWord(JSON.stringify(body))} | ${post}`;
+  return { verb: 'create', target: podRef(pod), subresource: 'eviction', body, command };
+}
+
+const stopping = (): Answer => ({ state: 'stopping', why: t('It has been told to stop, and has not done so yet.') });
+const waiting = (): Answer => ({ state: 'waiting', why: t('It has not been evicted yet.') });
+
+async function evict(writer: Writer, write: Write, signal?: AbortSignal): Promise<Answer> {
+  try {
+    await writer.send(write, signal);
+    return stopping();
+  } catch (error) {
+    const causes = hasStatus(error, 429) ? refusal(error.body)?.details?.causes : undefined;
+    const budget = causes?.find(({ reason }) => reason === 'DisruptionBudget');
+    if (budget) return { state: 'held', why: `${oneLine(budget.message).replace(/\.$/, '')}.` };
+    // The server is busy, or the pod has gone or been replaced, which the next list shows.
+    const passing = [404, 409, 429].some((status) => hasStatus(error, status));
+    return passing || signal?.aborted ? waiting() : { state: 'refused', why: reasonOf(error) };
+  }
+}
+
+/**
+ * Cordons the node, evicts the chosen pods and no others, and waits for them to leave. It fails only if the cordon
+ * does; after that, whatever happens ends in an account of what is left.
+ */
+export async function drain(
+  { source, writer }: { source: LiveSource; writer: Writer },
+  node: Node,
+  chosen: readonly Pod[],
+  { signal, onProgress, patienceMs = PATIENCE_MS, retryMs = RETRY_MS }: DrainOptions = {},
+): Promise<DrainResult> {
+  await writer.send(cordonWrite(node, source.origin, true));
+  const deadline = Date.now() + patienceMs;
+  const answers = new Map(chosen.map(({ metadata }) => [metadata.uid, { ...waiting(), due: 0 }]));
+  let present = chosen;
+
+  const standing = (pod: Pod): Remaining => {
+    const answer = answers.get(pod.metadata.uid);
+    if (!answer) return { pod, state: 'left-alone', why: lossOf(pod) ?? t('It was not among the pods you chose.') };
+    const { state, why } = isTerminating(pod) ? stopping() : answer;
+    return { pod, state, why };
+  };
+  const account = (): DrainState => ({
+    gone: chosen.length - present.filter(({ metadata }) => answers.has(metadata.uid)).length,
+    remaining: present.map(standing),
+  });
+
+  for (;;) {
+    try {
+      present = (await activePodsOn(source, node.metadata.name)).filter((pod) => !belongsToNode(pod));
+    } catch (error) {
+      return { ...account(), cutShort: reasonOf(error) };
+    }
+    const now = account();
+    onProgress?.(now);
+    if (now.remaining.every(({ state }) => state === 'left-alone' || state === 'refused')) return now;
+    if (signal?.aborted) return { ...now, cutShort: t('You cancelled the drain.') };
+    if (Date.now() > deadline) return { ...now, cutShort: t('The time to wait ran out.') };
+
+    for (const { pod, state } of now.remaining) {
+      const isDue = (answers.get(pod.metadata.uid)?.due ?? Infinity) <= Date.now();
+      if (signal?.aborted || !isDue || (state !== 'waiting' && state !== 'held')) continue;
+      const answer = await evict(writer, evictionOf(pod, source.origin), signal);
+      answers.set(pod.metadata.uid, { ...answer, due: Date.now() + retryMs });
+    }
+    await sleep(Math.min(ROUND_MS, retryMs), undefined, { signal }).catch(() => undefined);
+  }
+}

@@ -1,0 +1,94 @@
+import { t } from '@vscode/l10n';
+import { cordonWrite, GPU_LABEL, gpuLabelOf, gpuLabelWrite } from '../../../actions/node/change';
+import { nodeFaults } from '../../../core/cluster/node-health';
+import type { Node } from '../../../core/cluster/objects/node';
+import { formatRef } from '../../../core/cluster/ref';
+import type { Write } from '../../../sources/live/writer';
+import type { Session } from '../../session';
+import { askToWrite, writableSource } from '../gate';
+import { announce } from './notices';
+import { nodeFrom } from './pickers';
+
+interface Change {
+  title: string;
+  button: string;
+  effects: string[];
+  write: Write;
+  done: string;
+  undo: () => Promise<void>;
+}
+
+async function carryOut(session: Session, { write, done, undo, ...question }: Change): Promise<void> {
+  const objects = [formatRef(write.target)];
+  const access = await askToWrite(session, { ...question, objects, needs: [write], command: write.command });
+  if (!access) return;
+  await access.writer.send(write);
+  announce(session, 'info', done, { [t('Undo')]: undo });
+}
+
+function uncordonEffects(node: Node): string[] {
+  const faults = nodeFaults({ ...node, spec: { ...node.spec, unschedulable: false } });
+  return [
+    t('New pods can be placed on the node at once.'),
+    ...(faults.length > 0 ? [t('The node is still in trouble: {0}.', faults.join(', '))] : []),
+  ];
+}
+
+export async function setCordon(session: Session, argument: unknown, cordoned: boolean): Promise<void> {
+  const { cluster, origin } = writableSource(session);
+  const differs = ({ spec }: Node): boolean => Boolean(spec.unschedulable) !== cordoned;
+  const placeholder = cordoned ? t('Choose a node to cordon') : t('Choose a node to uncordon');
+  const node = await nodeFrom(cluster, argument, placeholder, differs);
+  if (!node) return;
+  const { name } = node.metadata;
+  if (!differs(node)) {
+    announce(session, 'info', cordoned ? t('{0} is already cordoned.', name) : t('{0} is not cordoned.', name));
+    return;
+  }
+  const write = cordonWrite(node, origin, cordoned);
+  const words = cordoned
+    ? {
+        title: t('Cordon {0}?', name),
+        button: t('Cordon'),
+        effects: [t('Running pods stay, and no new ones come until you uncordon the node.')],
+        done: t('{0} is cordoned.', name),
+      }
+    : {
+        title: t('Uncordon {0}?', name),
+        button: t('Uncordon'),
+        effects: uncordonEffects(node),
+        done: t('{0} takes new pods again.', name),
+      };
+  await carryOut(session, { ...words, write, undo: () => setCordon(session, write.target, !cordoned) });
+}
+
+async function setGpuLabel(session: Session, node: Node, value: string | null, before: string | null): Promise<void> {
+  const { name } = node.metadata;
+  const label = `${GPU_LABEL}=${value ?? ''}`;
+  const effect =
+    value === 'true'
+      ? t(
+          "DaemonSets that select this label, such as NVIDIA's device plugin, start a pod on the node. The label itself installs no driver, and the GPU Operator overrules it where it runs.",
+        )
+      : t('DaemonSets that select this label stop their pod on the node, so it may offer no GPU any more.');
+  await carryOut(session, {
+    title: value === null ? t('Take the label {0} off {1}?', GPU_LABEL, name) : t('Label {0} with {1}?', name, label),
+    button: value === null ? t('Remove Label') : t('Label'),
+    effects: [effect],
+    write: gpuLabelWrite(node, writableSource(session).origin, value),
+    done:
+      value === null
+        ? t('{0} no longer has the label {1}.', name, GPU_LABEL)
+        : t('{0} has the label {1}.', name, label),
+    undo: () => setGpuLabel(session, node, before, value),
+  });
+}
+
+export async function labelGpuNode(session: Session, argument: unknown): Promise<void> {
+  const lacksLabel = (node: Node): boolean => gpuLabelOf(node) !== 'true';
+  const { cluster } = writableSource(session);
+  const node = await nodeFrom(cluster, argument, t('Choose a node that has an NVIDIA GPU'), lacksLabel);
+  if (!node) return;
+  if (lacksLabel(node)) await setGpuLabel(session, node, 'true', gpuLabelOf(node));
+  else announce(session, 'info', t('{0} already has the label {1}.', node.metadata.name, `${GPU_LABEL}=true`));
+}

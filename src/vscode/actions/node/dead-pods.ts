@@ -1,0 +1,65 @@
+import { t } from '@vscode/l10n';
+import { deleteDeadPods, findDeadPods } from '../../../actions/node/dead-pods';
+import type { Cluster } from '../../../core/cluster/cluster';
+import { namespaceOf, type Pod } from '../../../core/cluster/objects/pod';
+import { formatRef, podRef } from '../../../core/cluster/ref';
+import { UserError } from '../../../core/cluster/user-error';
+import { commandFor } from '../../../core/report/command';
+import { someOf } from '../../../core/report/words';
+import { refFrom } from '../../command';
+import type { Session } from '../../session';
+import { withSidebarProgress } from '../../sidebar/view';
+import { askToWrite, writableSource } from '../gate';
+import { announce, withCancel } from './notices';
+import { choosePods, podName } from './pickers';
+
+/** A node's pods, those on the node of a pod, or with no subject all that the sidebar shows. */
+function podsAround(cluster: Cluster, argument: unknown, namespace?: string): Iterable<Pod> {
+  const ref = refFrom(argument, 'subject');
+  const node = ref?.kind === 'Pod' ? cluster.pod(ref.namespace ?? '', ref.name)?.spec.nodeName : ref?.name;
+  return node === undefined ? cluster.pods(ref?.namespace ?? namespace) : cluster.podsOn(node);
+}
+
+export async function cleanUpDeadPods(session: Session, argument: unknown): Promise<void> {
+  const source = writableSource(session);
+  const staleness = session.connection?.staleness();
+  if (staleness) throw new UserError(staleness);
+  const dead = await withSidebarProgress(findDeadPods(source, podsAround(source.cluster, argument, session.namespace)));
+  const spared = dead.flatMap(({ pod, replacement }) => (replacement ? [] : podName(pod)));
+  const sparing = spared.length > 0 ? [t('These stay, because no replacement runs: {0}.', someOf(spared))] : [];
+  const rows = dead.flatMap(({ pod, replacement }) =>
+    replacement ? { pod, picked: true, description: t('replaced by {0}', replacement.metadata.name) } : [],
+  );
+  if (rows.length === 0) {
+    const none = t('None of the visible pods was left dead by a reboot and then replaced.');
+    announce(session, 'info', [none, ...sparing].join(' '));
+    return;
+  }
+  const chosen = await choosePods(t('Dead pods to delete'), rows);
+  if (!chosen?.length) return;
+  const targets = chosen.map(podRef);
+  const access = await askToWrite(session, {
+    title: chosen.length === 1 ? t('Delete 1 dead pod?') : t('Delete {0} dead pods?', chosen.length),
+    button: t('Delete'),
+    objects: targets.map(formatRef),
+    effects: [t('A dead pod holds no GPU. Its status and logs are lost for good.'), ...sparing],
+    needs: [...new Set(chosen.map(namespaceOf))].map((namespace) => ({
+      verb: 'delete',
+      target: { kind: 'Pod', name: '', namespace },
+    })),
+    command: commandFor(
+      targets.map((target) => ({ action: 'delete', target })),
+      source.origin,
+    ),
+  });
+  if (!access) return;
+  const { deleted, failure } = await withCancel(t('Deleting dead pods'), (signal) =>
+    deleteDeadPods(access, chosen, signal),
+  );
+  const count = t('Dead pods deleted: {0} of {1}.', deleted, chosen.length);
+  if (deleted === chosen.length) announce(session, 'info', count);
+  else {
+    const why = failure ?? t('The others had gone or lost their replacement, or you cancelled.');
+    announce(session, 'warning', [count, why].join(' '));
+  }
+}

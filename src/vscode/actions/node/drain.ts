@@ -1,0 +1,98 @@
+import { t } from '@vscode/l10n';
+import { drain, type DrainResult, type DrainState, type Remaining } from '../../../actions/node/drain';
+import { activePodsOn, belongsToNode, lossOf } from '../../../actions/node/drain-plan';
+import type { Node } from '../../../core/cluster/objects/node';
+import { namespaceOf, type Pod } from '../../../core/cluster/objects/pod';
+import { apparentOwner } from '../../../core/cluster/owners';
+import { formatRef, nodeRef } from '../../../core/cluster/ref';
+import { commandFor, resourceWord } from '../../../core/report/command';
+import { inspect } from '../../../core/report/steps';
+import { someOf } from '../../../core/report/words';
+import type { Need } from '../../../sources/live/writer';
+import type { Session } from '../../session';
+import { withSidebarProgress } from '../../sidebar/view';
+import { askToWrite, isPermitted, writableSource } from '../gate';
+import { setCordon } from './change';
+import { announce, withCancel } from './notices';
+import { choosePods, nodeFrom, podName } from './pickers';
+
+const NAMED = 3;
+
+const describeRemaining = ({ pod, why }: Remaining): string => t('{0}: {1}', podName(pod), why);
+
+function rowOf(pod: Pod): { pod: Pod; description?: string; picked: boolean } {
+  const [loss, owner] = [lossOf(pod), apparentOwner(pod)];
+  return { pod, description: loss ?? (owner && formatRef(owner)), picked: !loss };
+}
+
+function effectsOf(all: readonly Pod[], chosen: readonly Pod[]): string[] {
+  const names = (pods: Pod[]): string => someOf(pods.map(podName));
+  const lossy = chosen.filter(lossOf);
+  const spared = all.filter((pod) => !belongsToNode(pod) && !chosen.includes(pod));
+  const staying = all.filter(belongsToNode);
+  return [
+    chosen.length > 0
+      ? t('The node is cordoned and these pods are evicted, as their disruption budgets allow. Unsaved work is lost.')
+      : t('The node is cordoned, and no pod is evicted.'),
+    chosen.some((pod) => apparentOwner(pod)?.kind === 'Job') && t('A Job may count an eviction as a failed try.'),
+    lossy.length > 0 && t('These are not replaced, or lose their emptyDir data: {0}.', names(lossy)),
+    spared.length > 0 && t('These are left running: {0}.', names(spared)),
+    staying.length > 0 && t('DaemonSet and mirror pods stay: {0}.', names(staying)),
+  ].filter((effect) => effect !== false);
+}
+
+function describeProgress({ gone, remaining }: DrainState, total: number): string {
+  const held = remaining.find(({ state }) => state === 'held');
+  return held
+    ? t('Pods gone: {0} of {1}. {2} must wait. {3}', gone, total, podName(held.pod), held.why)
+    : t('Pods gone: {0} of {1}.', gone, total);
+}
+
+function giveAccount(session: Session, node: Node, { gone, remaining, cutShort }: DrainResult): void {
+  const { name } = node.metadata;
+  const uncordon = { [t('Uncordon')]: () => setCordon(session, nodeRef(node), false) };
+  if (remaining.length === 0 && !cutShort) {
+    announce(session, 'info', t('{0} is drained, and stays cordoned. Pods evicted: {1}.', name, gone), uncordon);
+    return;
+  }
+  const headline = t('{0} is cordoned but not drained. Pods gone: {1}. Pods left: {2}.', name, gone, remaining.length);
+  const lines = remaining.map(describeRemaining);
+  for (const line of [headline, ...lines]) session.log.warn(line);
+  announce(session, 'warning', [cutShort, headline, ...lines.slice(0, NAMED)].filter(Boolean).join(' '), {
+    ...(lines.length > NAMED && { [t('Show All')]: () => session.log.show() }),
+    ...uncordon,
+  });
+}
+
+export async function drainNode(session: Session, argument: unknown): Promise<void> {
+  const source = writableSource(session);
+  const node = await nodeFrom(source.cluster, argument, t('Choose a node to drain'));
+  if (!node) return;
+  const target = nodeRef(node);
+  const command = commandFor([inspect(undefined, 'drain', resourceWord(target), '--ignore-daemonsets')], source.origin);
+  const cordon: Need = { verb: 'patch', target };
+  if (!(await isPermitted(source, { needs: [cordon], command }))) return;
+
+  const all = await withSidebarProgress(activePodsOn(source, target.name));
+  const rows = all.filter((pod) => !belongsToNode(pod)).map(rowOf);
+  const chosen = rows.length > 0 ? await choosePods(t('Pods to evict from {0}', target.name), rows) : [];
+  if (!chosen) return;
+  const evictions = [...new Set(chosen.map(namespaceOf))].map((namespace): Need => ({
+    verb: 'create',
+    target: { kind: 'Pod', name: '', namespace },
+    subresource: 'eviction',
+  }));
+  const access = await askToWrite(session, {
+    title: t('Drain {0}?', target.name),
+    button: t('Drain'),
+    objects: [formatRef(target), ...chosen.map((pod) => t('Pod {0}', podName(pod)))],
+    effects: effectsOf(all, chosen),
+    needs: [cordon, ...evictions],
+    command,
+  });
+  if (!access) return;
+  const result = await withCancel(t('Draining {0}', target.name), (signal, report) =>
+    drain(access, node, chosen, { signal, onProgress: (state) => report(describeProgress(state, chosen.length)) }),
+  );
+  giveAccount(session, node, result);
+}
