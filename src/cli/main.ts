@@ -5,12 +5,13 @@ import { UserError } from '../core/cluster/user-error';
 import { addDiagnose } from './commands/diagnose';
 import { addLint } from './commands/lint';
 import { addLogs } from './commands/logs';
+import { addSnapshot } from './commands/snapshot';
 import { EXIT } from './exit-status';
 import { bindFixOption } from './lint/fix-option';
 import { addSharedOptions } from './options';
 import { complaint, print } from './output';
 
-const COMMANDS = [addDiagnose, addLint, addLogs];
+const COMMANDS = [addDiagnose, addLint, addLogs, addSnapshot];
 
 const EXIT_HELP = `
 Exit status: 0 nothing is wrong, 1 there are findings, 2 could not run.`;

@@ -32,7 +32,7 @@ export function addSharedOptions(program: Command): void {
     new Option('-A, --all-namespaces', 'look in every namespace').conflicts('namespace'),
     new Option('--kubeconfig <file>', 'use this kubeconfig').argParser(filled),
     new Option('--context <name>', 'use this context of the kubeconfig').argParser(filled),
-    new Option('--from <path>', 'read a cluster dump, a folder or a file').argParser(filled).conflicts(live),
+    new Option('--from <path>', 'read a snapshot or a cluster dump').argParser(filled).conflicts(live),
     new Option('--demo', 'read the built-in demo cluster').conflicts(['from', ...live]),
     new Option('-o, --output <format>', FORMATS.join(', ')).argParser(format).default('text'),
   ];

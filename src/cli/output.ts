@@ -3,6 +3,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { pathToFileURL } from 'node:url';
 import { version } from '../../package.json';
+import { redact, redactReport } from '../core/report/redact';
 import { renderJson } from '../core/report/render/json';
 import { renderMarkdown } from '../core/report/render/markdown';
 import type { Outcome } from '../core/report/render/outcome';
@@ -50,12 +51,24 @@ export async function print(
   }
 }
 
+/** Output ends up in tickets and CI logs. Only Markdown masks a linted file's own lines, as that shifts columns. */
+function redacted(outcome: Outcome, format: Format): Outcome {
+  const files = outcome.files?.map((file) => ({
+    ...file,
+    report: redactReport(file.report),
+    text: format === 'markdown' && file.report.findings.length > 0 ? redact(file.text) : file.text,
+  }));
+  const reports = files?.map(({ report }) => report) ?? outcome.reports.map(redactReport);
+  const unseen = outcome.unseen?.map((gap) => ({ ...gap, why: redact(gap.why) }));
+  return { ...outcome, reports, files, unseen };
+}
+
 export function printOutcome(
   outcome: Outcome,
   format: Format,
   stream: NodeJS.WriteStream = process.stdout,
 ): Promise<void> {
-  return print(RENDERERS[format](outcome, stream), stream);
+  return print(RENDERERS[format](redacted(outcome, format), stream), stream);
 }
 
 /** The line for standard error that says why something could not be done. */

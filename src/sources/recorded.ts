@@ -1,13 +1,10 @@
 import type { LogRequest, RawObject, Source } from '../core/cluster/source';
+import { logKey } from '../core/snapshot/format';
 import { Recording } from './recording/recording';
 import { RecordedSource, type LogReader, type RecordedOptions } from './recording/source';
 
 export interface RecordedLog extends Omit<LogRequest, 'tailLines'> {
   text: string;
-}
-
-function logKey({ namespace, pod, container, previous = false }: LogRequest): string {
-  return [namespace, pod, container, previous].join('/');
 }
 
 /** A source over objects and logs in memory. Unless it is `complete`, it is judged as a dump of one list would be. */

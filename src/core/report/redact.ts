@@ -99,8 +99,8 @@ export function redact(text: string): string {
   return maskPairs(result);
 }
 
-/** What a user runs or opens is built from names, never from logs or messages, and would stop working if masked. */
-const VERBATIM = new Set(['command', 'subject', 'owner', 'log']);
+/** These are built from names, never from logs or messages, and a command would stop working if masked. */
+const VERBATIM = new Set(['command', 'subject', 'owner', 'log', 'nodes']);
 
 function redactDeep(value: unknown): unknown {
   if (typeof value === 'string') return redact(value);

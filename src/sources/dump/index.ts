@@ -7,6 +7,7 @@ import { errorCode } from '../error-code';
 import { metadataOf, Recording } from '../recording/recording';
 import { RecordedSource, type LogReader } from '../recording/source';
 import { nameOf } from '../resource';
+import { isSnapshot, openSnapshot } from '../snapshot/read';
 import { BrokenText, parseBatches, type SavedBatch } from './documents';
 import { dumpFile, filesIn, type DumpFile } from './files';
 import { chosenNamespaces, holdsObjects, logFiles, namespaceByPlace, resourceByName } from './layout';
@@ -55,7 +56,7 @@ async function readFiles(files: readonly DumpFile[], signal?: AbortSignal): Prom
   return recording;
 }
 
-/** Opens a `kubectl cluster-info dump` folder, or any folder or file of `kubectl get -o json|yaml`. */
+/** Opens a snapshot, a `kubectl cluster-info dump` folder, or any folder or file of `kubectl get -o json|yaml`. */
 export async function openDump(path: string, signal?: AbortSignal): Promise<Source> {
   let files: DumpFile[];
   let isFolder: boolean;
@@ -66,6 +67,7 @@ export async function openDump(path: string, signal?: AbortSignal): Promise<Sour
     throw new UserError(whyUnreadable(path, error));
   }
 
+  if (!isFolder && (await isSnapshot(path))) return openSnapshot(path, signal);
   const recording = await readFiles(isFolder ? files.filter(holdsObjects) : files, signal);
   if (recording.shelves().length === 0) {
     throw new UserError(

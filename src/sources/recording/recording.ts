@@ -43,7 +43,7 @@ export function metadataOf({ metadata }: RawObject): RawObject {
   return isRecord(metadata) ? metadata : {};
 }
 
-function guessPlural(kind: string): string {
+export function guessPlural(kind: string): string {
   return kind.toLowerCase().replace(/([^aeiou])y$|(s|x|ch)$|$/, (_, consonant?: string, hiss?: string) => {
     return consonant ? `${consonant}ies` : hiss ? `${hiss}es` : 's';
   });

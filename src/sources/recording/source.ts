@@ -23,7 +23,7 @@ export interface RecordedOptions {
 export type LogReader = (request: LogRequest) => Promise<Reading<string> | undefined>;
 
 /** Whether the pod's status says that there is no such log. */
-function hasNotRun({ spec, status }: Pod, { container, previous }: LogRequest): boolean {
+export function hasNotRun({ spec, status }: Pod, { container, previous }: LogRequest): boolean {
   if (!spec.nodeName) return true;
   const statuses = [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])];
   const found = statuses.find(({ name }) => name === container);

@@ -1,0 +1,105 @@
+import { t } from '@vscode/l10n';
+import { createReadStream } from 'node:fs';
+import { open, stat } from 'node:fs/promises';
+import { pipeline, type Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { isRecord, object, own, text } from '../../core/cluster/shape';
+import type { Source } from '../../core/cluster/source';
+import { UserError } from '../../core/cluster/user-error';
+import { FIRST_LINE_END, FORMAT, LAST_LINE, VERSION } from '../../core/snapshot/format';
+import { ENTRY_SHAPES } from './entries';
+import { Contents, SnapshotSource } from './source';
+
+const HEAD_CHARACTERS = 1024;
+const MARK = new RegExp(`^\\s*\\{[^{[]*"format"\\s*:\\s*"${FORMAT}"`);
+
+const header = object({}, { observedAt: text, defaultNamespace: text });
+
+async function isGzipped(path: string): Promise<boolean> {
+  const handle = await open(path);
+  const { buffer } = await handle.read(Buffer.alloc(2), 0, 2, 0).finally(() => handle.close());
+  return buffer[0] === 0x1f && buffer[1] === 0x8b;
+}
+
+async function chunksOf(path: string): Promise<AsyncIterable<string>> {
+  const gzipped = await isGzipped(path);
+  const file = createReadStream(path);
+  const bytes: Readable = gzipped ? pipeline(file, createGunzip(), () => undefined) : file;
+  return bytes.setEncoding('utf8');
+}
+
+async function headOf(path: string): Promise<string> {
+  let head = '';
+  try {
+    for await (const chunk of await chunksOf(path)) if ((head += chunk).length >= HEAD_CHARACTERS) break;
+  } catch {
+    // What was read before the fault still tells which sort of file this is.
+  }
+  return head.slice(0, HEAD_CHARACTERS);
+}
+
+/** Goes by the contents, as a file is often renamed on its way. A pipe can be read only once, so it is left alone. */
+export async function isSnapshot(path: string): Promise<boolean> {
+  return (await stat(path)).isFile() && MARK.test(await headOf(path));
+}
+
+/** Only `\n` ends a line: JSON may hold the other line separators as they are. */
+async function* linesOf(path: string): AsyncIterable<string> {
+  let rest = '';
+  for await (const chunk of await chunksOf(path)) {
+    const [first = '', ...others] = chunk.split('\n');
+    const lines = [rest + first, ...others];
+    rest = lines.pop() ?? '';
+    for (const line of lines) yield line.trim();
+  }
+  yield rest.trim();
+}
+
+/** Hands over each entry and returns the rest. A file that a tool such as `jq` has laid out anew is parsed whole. */
+async function parse(path: string, add: (entry: unknown) => void): Promise<unknown> {
+  const frame: string[] = [];
+  for await (const line of linesOf(path)) {
+    const isEntry = frame.length === 1 && frame[0]?.endsWith(FIRST_LINE_END) && line !== LAST_LINE;
+    if (line && isEntry) add(JSON.parse(line.replace(/,$/, '')));
+    else if (line) frame.push(line);
+  }
+  const document: unknown = JSON.parse(frame.join('\n'));
+  if (!isRecord(document) || !Array.isArray(document.entries)) return undefined;
+  document.entries.forEach(add);
+  return document;
+}
+
+function checkVersion(path: string, version: number): void {
+  if (version <= VERSION || Number.isNaN(version)) return;
+  throw new UserError(
+    t(
+      '{0} is a snapshot of version {1}, and this GPU Doctor reads up to version {2}. Update GPU Doctor to open it.',
+      path,
+      version,
+      VERSION,
+    ),
+  );
+}
+
+/** Opens all of a snapshot or nothing: half of one would pass for a cluster that lacks the rest. */
+export async function openSnapshot(path: string, signal?: AbortSignal): Promise<Source> {
+  // A later version may be laid out in any way, so its number is looked for before anything is parsed.
+  checkVersion(path, Number(/^[^[]*?"version"\s*:\s*(\d+)/.exec(await headOf(path))?.[1]));
+  const damaged = new UserError(t('The snapshot {0} is cut short or damaged. Copy it again, or save a new one.', path));
+  const contents = new Contents();
+  const document = await parse(path, (value) => {
+    signal?.throwIfAborted();
+    // A type of entry that a later release has added is passed over.
+    const shape = isRecord(value) && own(ENTRY_SHAPES, text(value.type) ?? '');
+    if (shape === undefined) return;
+    const entry = shape && shape(value);
+    if (!entry) throw damaged;
+    contents.add(entry);
+  }).catch(() => undefined);
+  signal?.throwIfAborted();
+  if (!isRecord(document) || !Number.isInteger(document.version)) throw damaged;
+  checkVersion(path, Number(document.version));
+  const { observedAt = '', defaultNamespace = '' } = header(document) ?? {};
+  if (Number.isNaN(Date.parse(observedAt))) throw damaged;
+  return new SnapshotSource({ type: 'dump', path }, defaultNamespace, Date.parse(observedAt), contents);
+}

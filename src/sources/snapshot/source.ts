@@ -1,0 +1,129 @@
+import { t } from '@vscode/l10n';
+import type { Coverage } from '../../core/cluster/coverage';
+import { groupOf, KINDS, resourceName, type Kind, type ObjectOf } from '../../core/cluster/kinds';
+import type { Event } from '../../core/cluster/objects/event';
+import { namespaceOf } from '../../core/cluster/objects/pod';
+import { formatRef, type Ref } from '../../core/cluster/ref';
+import type { Listing, LogRequest, Origin, RawObject, Reading, Source } from '../../core/cluster/source';
+import { ClusterStore } from '../../core/cluster/store';
+import { groupBy } from '../../core/scheduling/listings';
+import { logKey, type Entry, type ListEntry, type ObjectEntry } from '../../core/snapshot/format';
+import { ABSENT, describeList, describeLog, endOfLog, eventsAbout, unseen } from '../answers';
+import { guessPlural, metadataOf } from '../recording/recording';
+import { hasNotRun } from '../recording/source';
+import { apiVersionOf, isMeant } from '../resource';
+
+const ALL_KINDS = Object.keys(KINDS) as Kind[];
+const BY_RESOURCE = new Map(ALL_KINDS.map((kind) => [resourceName(kind), kind]));
+
+/** The entries of a snapshot, as far as this release knows their kinds. */
+export class Contents {
+  readonly lists = new Map<string, ListEntry>();
+  readonly items = new Map(ALL_KINDS.map((kind) => [kind, [] as ObjectOf<Kind>[]]));
+  readonly objects: ObjectEntry[] = [];
+  readonly logs = new Map<string, Reading<string>>();
+
+  add(entry: Entry): void {
+    if (entry.type === 'list') this.lists.set(entry.resource, entry);
+    else if (entry.type === 'object') this.objects.push(entry);
+    else if (entry.type === 'log') this.logs.set(logKey(entry.log), entry.reading);
+    else {
+      const kind = BY_RESOURCE.get(entry.resource);
+      const item = kind && KINDS[kind].shape(entry.object);
+      if (kind && item) this.items.get(kind)?.push(item);
+    }
+  }
+}
+
+function answers({ ref: { kind, name, namespace, apiVersion = '' } }: ObjectEntry, ref: Ref): boolean {
+  if (name !== ref.name || (namespace !== undefined && namespace !== ref.namespace)) return false;
+  const versions = apiVersion.split('/').slice(-1);
+  return isMeant({ kind, group: groupOf(apiVersion), versions, plural: guessPlural(kind), namespaced: true }, ref);
+}
+
+/** Answers as the source did that the snapshot was taken from. What it was not asked is not seen. */
+export class SnapshotSource implements Source {
+  readonly cluster: ClusterStore;
+
+  private readonly byNamespace = new Map<Kind, ReadonlyMap<string, readonly unknown[]>>();
+
+  constructor(
+    readonly origin: Origin,
+    readonly defaultNamespace: string,
+    private readonly time: number,
+    private readonly contents: Contents,
+  ) {
+    this.cluster = new ClusterStore(this.items('Node'), this.items('Pod'));
+    const listed = contents.lists.get(resourceName('Pod'))?.namespaces ?? [];
+    const certain = listed.filter(({ coverage }) => coverage.seen === 'all' && !coverage.unseen);
+    this.cluster.coverage = {
+      nodes: this.coverage('Node'),
+      pods: this.coverage('Pod'),
+      namespaces: new Set(certain.map(({ namespace }) => namespace)),
+    };
+  }
+
+  observedAt(): number {
+    return this.time;
+  }
+
+  list<K extends Kind>(kind: K, namespace?: string): Promise<Listing<ObjectOf<K>>> {
+    return Promise.resolve({ ...this.coverage(kind, namespace), items: this.items(kind, namespace) });
+  }
+
+  events(about: Ref & { uid?: string }): Promise<Listing<Event>> {
+    // The events of an object without a namespace are kept in `default`.
+    const coverage = this.coverage('Event', about.namespace ?? 'default');
+    return Promise.resolve({ ...coverage, items: eventsAbout(this.items('Event', about.namespace), about) });
+  }
+
+  get(ref: Ref): Promise<Reading<RawObject>> {
+    const namespace = ref.namespace ?? this.defaultNamespace;
+    const saved = this.contents.objects.find((entry) => answers(entry, { ...ref, namespace }));
+    // An operator's cluster-wide object is asked for with no namespace, and was saved as the owner of what has one.
+    const anywhere = (entry: ObjectEntry): boolean =>
+      entry.reading.state === 'found' &&
+      metadataOf(entry.reading.value).namespace === undefined &&
+      answers(entry, { ...ref, namespace: entry.ref.namespace });
+    return Promise.resolve((saved ?? this.contents.objects.find(anywhere))?.reading ?? this.listed(ref, namespace));
+  }
+
+  log(request: LogRequest): Promise<Reading<string>> {
+    const saved = this.contents.logs.get(logKey(request));
+    if (saved?.state === 'found') return Promise.resolve({ ...saved, value: endOfLog(saved.value, request.tailLines) });
+    const pod = this.cluster.pod(request.namespace, request.pod);
+    const isAbsent = pod ? hasNotRun(pod, request) : this.cluster.podCoverage(request.namespace).seen === 'all';
+    return Promise.resolve(
+      saved ?? (isAbsent ? ABSENT : unseen(describeLog(request), t('The snapshot does not hold it.'))),
+    );
+  }
+
+  private listed(ref: Ref, namespace: string): Reading<RawObject> {
+    const known = ALL_KINDS.find((kind) => isMeant(KINDS[kind], ref));
+    const item = known && this.items(known, namespace).find(({ metadata }) => metadata.name === ref.name);
+    if (known && item) {
+      const { kind, versions } = KINDS[known];
+      return { state: 'found', value: { apiVersion: apiVersionOf(KINDS[known], versions[0] ?? ''), kind, ...item } };
+    }
+    if (known && this.coverage(known, namespace).seen === 'all') return ABSENT;
+    return unseen(formatRef(ref), t('The snapshot does not hold it.'));
+  }
+
+  private coverage(kind: Kind, namespace?: string): Coverage {
+    const list = this.contents.lists.get(resourceName(kind));
+    const why = t('The snapshot is from a release that did not save them. Save a new one.');
+    if (!list) return { seen: 'none', unseen: { what: describeList(KINDS[kind], namespace), why } };
+    const own = list.namespaces.find((entry) => entry.namespace === namespace);
+    if (own) return own.coverage;
+    const holdsNone = list.coverage.seen === 'part' && this.items(kind, namespace).length === 0;
+    return holdsNone && namespace !== undefined ? { ...list.coverage, seen: 'none' } : list.coverage;
+  }
+
+  private items<K extends Kind>(kind: K, namespace?: string): readonly ObjectOf<K>[] {
+    const all = this.contents.items.get(kind) ?? [];
+    if (namespace === undefined || !KINDS[kind].namespaced) return all as ObjectOf<K>[];
+    const groups = this.byNamespace.get(kind) ?? groupBy(all, namespaceOf);
+    this.byNamespace.set(kind, groups);
+    return (groups.get(namespace) ?? []) as ObjectOf<K>[];
+  }
+}

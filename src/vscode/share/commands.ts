@@ -1,0 +1,61 @@
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { isRecord } from '../../core/cluster/shape';
+import { UserError } from '../../core/cluster/user-error';
+import { redactReport } from '../../core/report/redact';
+import { renderMarkdown } from '../../core/report/render/markdown';
+import type { Report } from '../../core/report/report';
+import { registerCommand } from '../command';
+import { withoutLinks } from '../messages';
+import type { ReportPanels } from '../report/panels';
+import type { Session } from '../session';
+import { askWhere } from './ask-where';
+import { saveSnapshot } from './snapshot';
+
+function isReport(value: unknown): value is Report {
+  return isRecord(value) && isRecord(value.subject) && Array.isArray(value.findings);
+}
+
+/** A report's tab bears the name of its subject. Of two with one name, neither is taken. */
+function activeReport(reports: ReportPanels): Report | undefined {
+  const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+  if (!(tab?.input instanceof vscode.TabInputWebview) || !tab.input.viewType.endsWith('gpuDoctor.report')) return;
+  const shown = reports.open.flatMap(({ message }) => (message.type === 'report' ? message.report : []));
+  const [report, other] = shown.filter(({ subject }) => subject.name === tab.label);
+  return other ? undefined : report;
+}
+
+function reportFrom(argument: unknown, reports: ReportPanels): Report {
+  const report = isReport(argument) ? argument : activeReport(reports);
+  if (!report) throw new UserError(t('It is not clear which report is meant. Open one, and use its own button.'));
+  return report;
+}
+
+const markdownOf = (report: Report): string => renderMarkdown({ reports: [redactReport(report)] });
+
+async function copyReport(report: Report): Promise<void> {
+  await vscode.env.clipboard.writeText(markdownOf(report));
+  void vscode.window.showInformationMessage(t('The report is copied as Markdown, with known kinds of secret masked.'));
+}
+
+async function saveReport(report: Report): Promise<void> {
+  const { kind, name } = report.subject;
+  const uri = await askWhere(t('Save Report'), `${kind.toLowerCase()}-${name}.md`, { Markdown: ['md'] });
+  if (!uri) return;
+  try {
+    await vscode.workspace.fs.writeFile(uri, Buffer.from(markdownOf(report)));
+  } catch (error) {
+    throw new UserError(
+      t('The report could not be saved: {0}', error instanceof Error ? error.message : String(error)),
+    );
+  }
+  void vscode.window.showInformationMessage(
+    withoutLinks(t('Saved {0}, with known kinds of secret masked.', uri.fsPath)),
+  );
+}
+
+export function registerSharing(session: Session, reports: ReportPanels): void {
+  registerCommand(session, 'copyReport', (argument) => copyReport(reportFrom(argument, reports)));
+  registerCommand(session, 'saveReport', (argument) => saveReport(reportFrom(argument, reports)));
+  registerCommand(session, 'saveSnapshot', (argument) => saveSnapshot(session, argument));
+}
