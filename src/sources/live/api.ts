@@ -119,11 +119,13 @@ export class Api {
     const { server } = this;
     const url = new URL(server + path);
     for (const [key, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(key, String(value));
+    const payload = body === undefined ? undefined : Buffer.from(JSON.stringify(body));
     const headers = {
       Accept: 'application/json, */*',
       'User-Agent': 'kube-gpu-doctor',
       ...(this.compress && { 'Accept-Encoding': 'gzip' }),
-      ...(body !== undefined && { 'Content-Type': contentType ?? 'application/json' }),
+      // Node works the length out for most methods, but not for DELETE, whose options would be lost.
+      ...(payload && { 'Content-Type': contentType ?? 'application/json', 'Content-Length': payload.length }),
       ...grant.headers,
     };
 
@@ -159,7 +161,7 @@ export class Api {
         stop.signal.throwIfAborted();
         const options = { ...grant.options, method, headers, signal: stop.signal };
         outgoing = (url.protocol === 'https:' ? https : http).request(url, options, resolve).on('error', reject);
-        outgoing.end(body === undefined ? undefined : JSON.stringify(body));
+        outgoing.end(payload);
         // A request that still waits for a proxy's tunnel does not report being aborted.
         stop.signal.addEventListener('abort', () => reject(failure(undefined)));
       });
