@@ -1,6 +1,8 @@
 import { config } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { registerGate } from './actions/gate';
+import { registerHelperPods } from './actions/helper-pods';
+import { registerNodeActions } from './actions/node';
 import { registerConnection } from './connection/commands';
 import { registerDocuments } from './documents/commands';
 import { registerLogs } from './logs/commands';
@@ -9,6 +11,7 @@ import { registerManifests } from './manifest/commands';
 import { registerReports } from './report/commands';
 import type { ReportPanels } from './report/panels';
 import { Session } from './session';
+import { registerSharing } from './share/commands';
 import { registerSidebar, type Sidebar } from './sidebar/sidebar';
 
 /** The parts that the editor tests look at. Not an API for other extensions. */
@@ -28,5 +31,8 @@ export function activate(context: vscode.ExtensionContext): Parts {
   registerDocuments(session);
   const reports = registerReports(session);
   registerManifests(session, reports);
+  registerNodeActions(session);
+  registerHelperPods(session);
+  registerSharing(session, reports);
   return { session, sidebar: registerSidebar(session), reports, logs: registerLogs(session) };
 }

@@ -10,6 +10,7 @@ import { Cause } from './sections/cause';
 import { Chain } from './sections/chain';
 import { Comparison } from './sections/comparison';
 import { Evidence } from './sections/evidence';
+import { AbilitiesContext } from './sections/fix-actions';
 import { Fixes } from './sections/fixes';
 import { FurtherFindings } from './sections/further-findings';
 import { Header } from './sections/header';
@@ -62,7 +63,7 @@ export function Page(state: PageState): JSX.Element {
   const failure = error === undefined ? undefined : t('This report could not be updated. {0}', error);
   const outdated = shown && (failure ?? shown.stale);
   return (
-    <>
+    <AbilitiesContext.Provider value={shown?.can}>
       {subject && (
         <Header
           subject={subject}
@@ -70,6 +71,7 @@ export function Page(state: PageState): JSX.Element {
           origin={shown?.origin}
           file={shown?.file}
           loading={loading}
+          hasReport={shown !== undefined}
         />
       )}
       <main aria-busy={loading}>
@@ -84,6 +86,6 @@ export function Page(state: PageState): JSX.Element {
           <Placeholder {...state} />
         )}
       </main>
-    </>
+    </AbilitiesContext.Provider>
   );
 }

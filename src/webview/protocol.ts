@@ -1,7 +1,24 @@
 import type { l10nJsonFormat } from '@vscode/l10n';
 import type { Ref } from '../core/cluster/ref';
 import type { LogRequest } from '../core/cluster/source';
+import type { ToolName } from '../core/report/fix';
 import type { Report } from '../core/report/report';
+
+/** What a report on a cluster offers to do. A report on a log or on a draft offers none of it. */
+export interface Abilities {
+  /** Whether its cluster is the one that is open. */
+  read: boolean;
+  /** Whether that is live and may be changed, and the report is current. */
+  write: boolean;
+}
+
+const READING_TOOLS: readonly ToolName[] = ['compareNodes', 'hardwareReport', 'stabiliseGpu'];
+
+export function mayUseTool(name: ToolName, can: Abilities): boolean {
+  return READING_TOOLS.includes(name) ? can.read : can.write;
+}
+
+export type FixAction = 'apply' | 'save' | 'source' | 'tool';
 
 /** What the extension tells the report page. */
 export type HostMessage =
@@ -15,6 +32,7 @@ export type HostMessage =
       stale?: string;
       /** Where the workspace defines the workload. The report on a `draft` is about that text, not about the cluster's copy. */
       file?: { label: string; draft: boolean };
+      can?: Abilities;
       /** The translations for the editor's language. */
       l10n?: l10nJsonFormat;
     }
@@ -33,6 +51,10 @@ export type PageMessage =
   | { type: 'copy'; text: string }
   | { type: 'refresh' }
   | { type: 'openFile' }
+  | { type: 'copyReport' }
+  | { type: 'saveReport' }
+  /** The title and the command only pick a fix out of the extension's own report. */
+  | { type: 'fix'; action: FixAction; title: string; command?: string }
   | { type: 'diagnose'; subject: Ref }
   | { type: 'openYaml'; subject: Ref }
   | ({ type: 'openLog' } & LogPlace);

@@ -1,5 +1,6 @@
 import { distinctUnseen } from '../cluster/coverage';
 import type { Origin } from '../cluster/source';
+import { withTargets } from '../managed/targets';
 import { commandFor } from '../report/command';
 import type { Exhibits } from '../report/exhibits';
 import type { Report } from '../report/report';
@@ -26,6 +27,12 @@ export function complete(report: Report, origin: Origin): Report {
 }
 
 /** Completes the report of a probe, with each of its gaps listed once. */
-export function finish({ inquiry, unseen }: Probe, report: Omit<Report, 'unseen'>): Report {
-  return complete({ ...report, unseen: distinctUnseen(unseen) }, inquiry.source.origin);
+export async function finish({ inquiry, unseen }: Probe, report: Omit<Report, 'unseen'>): Promise<Report> {
+  const findings = await Promise.all(
+    report.findings.map(async (finding) => ({
+      ...finding,
+      fixes: await Promise.all(finding.fixes.map((fix) => withTargets(inquiry, fix))),
+    })),
+  );
+  return complete({ ...report, findings, unseen: distinctUnseen(unseen) }, inquiry.source.origin);
 }

@@ -12,7 +12,7 @@ export function resourceWord({ kind, name, apiVersion }: Ref): string {
 }
 
 /** A `kubectl` line that can only reach the cluster that was diagnosed. */
-function kubectl(origin: Origin, namespace: string | undefined, args: string[]): string {
+export function kubectl(origin: Origin, namespace: string | undefined, args: string[]): string {
   const aim = [
     ...(origin.type === 'live' && origin.kubeconfig ? ['--kubeconfig', origin.kubeconfig] : []),
     ...(origin.type === 'live' ? ['--context', origin.context] : []),

@@ -53,4 +53,15 @@ export interface Fix {
   command?: string;
   /** A command of the editor that guides the user through this fix. */
   tool?: { name: ToolName; subject: Ref };
+  /** The objects that it changes, as a live diagnosis saw them. */
+  basis?: { target: Ref; uid?: string; generation?: number }[];
+  /** Those of them that Helm, Argo CD, Flux or an operator would change back. The first steps say what lasts. */
+  managed?: { target: Ref; warning: string }[];
+}
+
+export type WritingStep = Exclude<Step, { action: 'inspect' | 'host' | 'advice' }>;
+
+/** The steps that change the cluster. */
+export function writingSteps({ steps }: Pick<Fix, 'steps'>): WritingStep[] {
+  return steps.filter((step) => step.action !== 'inspect' && step.action !== 'host' && step.action !== 'advice');
 }

@@ -1,12 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import * as vscode from 'vscode';
 import type { Ref } from '../../core/cluster/ref';
+import type { Report } from '../../core/report/report';
 import type { HostMessage, PageMessage } from '../../webview/protocol';
 import { notifyFailure } from '../messages';
 import type { Session } from '../session';
 
 /** What the page asks of whoever fills it. */
-export type PageRequest = Exclude<PageMessage, { type: 'ready' | 'copy' }>;
+export type PageRequest = Exclude<PageMessage, { type: 'ready' | 'copy' | 'copyReport' | 'saveReport' }>;
 
 /** The talk with one report page. No serializer is registered, so a reload of the window closes the page. */
 export class ReportPage {
@@ -14,6 +15,8 @@ export class ReportPage {
   message: HostMessage;
   readonly panel: vscode.WebviewPanel;
   private ready = false;
+  /** The last report, which the page keeps showing while it loads or fails. */
+  private report?: Report;
 
   constructor(
     session: Session,
@@ -31,6 +34,7 @@ export class ReportPage {
   post(message: HostMessage): void {
     if (JSON.stringify(message) === JSON.stringify(this.message)) return;
     this.message = message;
+    if (message.type === 'report') this.report = message.report;
     if (this.ready) void this.panel.webview.postMessage(message);
   }
 
@@ -39,7 +43,9 @@ export class ReportPage {
       this.ready = true;
       await this.panel.webview.postMessage(this.message);
     } else if (message.type === 'copy') await vscode.env.clipboard.writeText(message.text);
-    else await this.answer(message);
+    else if (message.type === 'copyReport' || message.type === 'saveReport') {
+      if (this.report) await vscode.commands.executeCommand(`gpuDoctor.${message.type}`, this.report);
+    } else await this.answer(message);
   }
 }
 

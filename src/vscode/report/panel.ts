@@ -2,9 +2,12 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { formatRef, type Ref } from '../../core/cluster/ref';
 import type { Source } from '../../core/cluster/source';
+import { UserError } from '../../core/cluster/user-error';
 import { diagnose } from '../../core/diagnosis/diagnose';
 import type { Report } from '../../core/report/report';
-import type { HostMessage } from '../../webview/protocol';
+import { type Abilities, type HostMessage } from '../../webview/protocol';
+import { openSource, savePatch, type Fixer } from '../actions/apply';
+import { canWrite, onDidChangeWritable } from '../actions/gate';
 import type { Connection } from '../connection/connection';
 import { findDefinition } from '../manifest/find-definition';
 import { describeFailure, withoutLinks } from '../messages';
@@ -22,7 +25,8 @@ export interface Draft {
 export class ReportPanel {
   private readonly page: ReportPage;
   private readonly refresher: Refresher;
-  private report?: Report;
+  /** The last one that was made. */
+  report?: Report;
   /** Where the workspace defines the subject's workload. */
   private place?: vscode.Location;
   private searched = false;
@@ -30,7 +34,8 @@ export class ReportPanel {
 
   constructor(
     private readonly session: Session,
-    private readonly home: Pick<Connection, 'key' | 'label'>,
+    private readonly fixer: Fixer,
+    private readonly home: Pick<Connection, 'key' | 'label' | 'request'>,
     readonly subject: Ref,
     onClose: () => void,
     private readonly draft?: Draft,
@@ -45,7 +50,7 @@ export class ReportPanel {
         // The editor unloads a hidden page, which says that it is ready again when it returns.
         if (this.page.panel.visible) this.refresher.request();
       }),
-      session.onDidChange(() => this.refresher.restart()),
+      onDidChangeWritable(session, () => this.refresher.restart()),
       vscode.workspace.onDidChangeTextDocument(({ document }) => {
         if (draft && document.uri.toString() === this.place?.uri.toString()) this.refresher.request();
       }),
@@ -64,6 +69,10 @@ export class ReportPanel {
 
   get message(): HostMessage {
     return this.page.message;
+  }
+
+  get isActive(): boolean {
+    return this.page.panel.active;
   }
 
   reveal(): void {
@@ -121,7 +130,27 @@ export class ReportPanel {
       label: `${vscode.workspace.asRelativePath(place.uri)}:${place.range.start.line + 1}`,
       draft: this.draft !== undefined,
     };
-    this.page.post({ type: 'report', report, origin: this.home.label, stale, file, l10n: vscode.l10n.bundle });
+    const can = this.draft ? undefined : this.abilities(stale);
+    this.page.post({ type: 'report', report, origin: this.home.label, stale, file, can, l10n: vscode.l10n.bundle });
+  }
+
+  private abilities(stale?: string): Abilities {
+    const read = this.connection !== undefined;
+    return { read, write: read && stale === undefined && canWrite(this.session) };
+  }
+
+  /** The page only names the fix: its steps come from the report that was made here. */
+  private async actOnFix({ action, title, command }: Extract<PageRequest, { type: 'fix' }>): Promise<void> {
+    const { report, connection } = this;
+    const fix = report?.findings
+      .flatMap(({ fixes }) => fixes)
+      .find((it) => it.title === title && it.command === command);
+    if (!report || !fix || this.draft) throw new UserError(t('The report has changed. Choose the fix again.'));
+    if (action === 'save') await savePatch(fix, this.connection?.source.origin ?? this.home.request.origin);
+    else if (action === 'source') await openSource(fix);
+    else if (!connection) throw new UserError(this.closedNotice);
+    else if (action === 'apply') await this.fixer.apply(connection, report, fix);
+    else if (fix.tool) await vscode.commands.executeCommand(`gpuDoctor.${fix.tool.name}`, fix.tool.subject);
   }
 
   /** A report that was read stays readable, under the reason why it is no longer current. */
@@ -137,7 +166,8 @@ export class ReportPanel {
       this.refresher.restart();
     } else if (request.type === 'openFile' || (request.type === 'openYaml' && this.draft)) {
       if (this.place) await vscode.window.showTextDocument(this.place.uri, { selection: this.place.range });
-    } else if (!this.connection) void vscode.window.showInformationMessage(withoutLinks(this.closedNotice));
+    } else if (request.type === 'fix') await this.actOnFix(request);
+    else if (!this.connection) void vscode.window.showInformationMessage(withoutLinks(this.closedNotice));
     else if (request.type === 'openLog') await vscode.commands.executeCommand('gpuDoctor.showLogAt', request);
     else await vscode.commands.executeCommand(`gpuDoctor.${request.type}`, request.subject);
   }

@@ -8,6 +8,7 @@ import { CopyableCode } from '../parts/code';
 import { Fold } from '../parts/fold';
 import { Icon } from '../parts/icon';
 import { Section } from '../parts/section';
+import { FixActions } from './fix-actions';
 
 const RISK_ICONS: Record<Risk['level'], JSX.Element> = {
   none: <Icon name="shield" />,
@@ -62,6 +63,7 @@ export function FixList({ id, fixes }: { id: string; fixes: readonly Fix[] }): J
             {fixParts(fix).map((part, place) => (
               <Part key={place} part={part} fix={fix} />
             ))}
+            <FixActions fix={fix} />
           </Fold>
         </li>
       ))}

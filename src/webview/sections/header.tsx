@@ -21,9 +21,10 @@ interface Props {
   origin?: string;
   file?: { label: string; draft: boolean };
   loading: boolean;
+  hasReport: boolean;
 }
 
-export function Header({ subject, owner, origin, file, loading }: Props): JSX.Element {
+export function Header({ subject, owner, origin, file, loading, hasReport }: Props): JSX.Element {
   return (
     <header>
       <div class="facts">
@@ -56,6 +57,12 @@ export function Header({ subject, owner, origin, file, loading }: Props): JSX.El
       </div>
       {subject.kind !== 'File' && !file?.draft && (
         <Tool icon="go-to-file" label={t('Open YAML')} message={{ type: 'openYaml', subject }} />
+      )}
+      {hasReport && (
+        <>
+          <Tool icon="copy" label={t('Copy as Markdown')} message={{ type: 'copyReport' }} />
+          <Tool icon="save" label={t('Save as Markdown')} message={{ type: 'saveReport' }} />
+        </>
       )}
       <Tool icon={loading ? 'loading' : 'refresh'} spin={loading} label={t('Refresh')} message={{ type: 'refresh' }} />
     </header>

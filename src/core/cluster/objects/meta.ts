@@ -5,6 +5,7 @@ const READ_ANNOTATIONS = [
   /^(scheduling\.k8s\.io\/group-name|scheduling\.volcano\.sh\/(group|queue)-name|pod-group-name|gpu-(fraction|memory))$/,
   /^(yunikorn\.apache\.org\/(app-id|queue|task-groups)|kueue\.x-k8s\.io\/pod-group-total-count)$/,
   /^(pv|volume|volume\.beta|storageclass)\.kubernetes\.io\//,
+  /^(meta\.helm\.sh\/release-name|argocd\.argoproj\.io\/tracking-id)$/,
   /^hami\.io\/node-nvidia-register$/,
   /^deployment\.kubernetes\.io\/revision$/,
   /^kubernetes\.io\/(config\.mirror|limit-ranger)$/,

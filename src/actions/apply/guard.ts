@@ -1,0 +1,29 @@
+import { t } from '@vscode/l10n';
+import { formatRef, type Ref } from '../../core/cluster/ref';
+import { UserError } from '../../core/cluster/user-error';
+import { hasStatus } from '../../sources/live/errors';
+
+const ATTEMPTS = 6;
+
+/** The object is no longer what the change was made for. */
+export class Conflict extends UserError {
+  constructor(target: Ref, message?: string) {
+    super(
+      message ?? t('{0} has changed meanwhile, so it was left as it is. Preview the fix again.', formatRef(target)),
+    );
+  }
+}
+
+/**
+ * Repeats a read, a check and a write bound to the version that was read. A new status changes the version too, so
+ * the server's refusal alone is no conflict: the check decides.
+ */
+export async function onLatest<T>(attempt: () => Promise<T>): Promise<T> {
+  for (let made = 1; ; made++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!hasStatus(error, 409) || made === ATTEMPTS) throw error;
+    }
+  }
+}

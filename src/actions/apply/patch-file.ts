@@ -1,0 +1,40 @@
+import { t } from '@vscode/l10n';
+import type { Origin } from '../../core/cluster/source';
+import { commandFor, kubectl, resourceWord } from '../../core/report/command';
+import { writingSteps, type Fix } from '../../core/report/fix';
+import { visibleLine } from '../../core/report/render/view/visible';
+import { toYaml } from './objects';
+import { patchOf, targetOf } from './writes';
+
+export interface PatchFile {
+  name: string;
+  /** The text names the file in the command that applies it. */
+  text(name: string): string;
+}
+
+/** One patch or new object is YAML for `kubectl`. No such file can hold several steps, so those become a script. */
+export function patchFileOf(fix: Fix, origin: Origin): PatchFile | undefined {
+  const steps = writingSteps(fix);
+  const step = steps.at(-1);
+  if (!step) return undefined;
+  const target = targetOf(step);
+  const stem = `${target.kind}-${target.name}`.toLowerCase().replace(/[^\w.-]/g, '_');
+  const notes = [fix.title, fix.risk.text, ...(fix.managed ?? []).map(({ warning }) => warning)];
+  const header = (...more: string[]): string =>
+    [...notes, ...more].flatMap((line) => (line ? `# ${visibleLine(line)}\n` : [])).join('');
+  const yaml = (name: string, args: string[], body: unknown): PatchFile => ({
+    name,
+    text: (file) => header(t('Apply it with: {0}', kubectl(origin, target.namespace, [...args, file]))) + toYaml(body),
+  });
+  const patch = patchOf(step);
+  if (steps.length === 1 && patch) {
+    return yaml(
+      `${stem}.patch.yaml`,
+      ['patch', resourceWord(target), '--type', patch.type, '--patch-file'],
+      patch.body,
+    );
+  }
+  if (steps.length === 1 && step.action === 'create') return yaml(`${stem}.yaml`, ['create', '-f'], step.object);
+  const lines = steps.map((each) => commandFor([each], origin)).join(' &&\n');
+  return { name: `${stem}.patch.sh`, text: () => `#!/bin/sh\n${header()}${lines}\n` };
+}

@@ -1,0 +1,37 @@
+import { t } from '@vscode/l10n';
+import { formatRef, type Ref } from '../../core/cluster/ref';
+import type { WritingStep } from '../../core/report/fix';
+import { visibleLine } from '../../core/report/render/view/visible';
+
+interface Aimed {
+  step: WritingStep;
+  target: Ref;
+}
+
+export function describeChange({ step, target }: Aimed): string {
+  const name = visibleLine(formatRef(target));
+  switch (step.action) {
+    case 'create':
+      return t('Create {0}', name);
+    case 'delete':
+      return t('Delete {0}', name);
+    case 'recreate':
+      return t('Delete {0} and create it again', name);
+    case 'cordon':
+      return t('Cordon {0}', name);
+    case 'uncordon':
+      return t('Uncordon {0}', name);
+    default:
+      return t('Change {0}', name);
+  }
+}
+
+/** Why a step cannot be taken back, if so. */
+export function whyFinal({ step, target }: Aimed): string | undefined {
+  const name = formatRef(target);
+  if (step.action === 'delete') return t('Undo cannot bring back {0}.', name);
+  if (step.action === 'recreate') return t('Undo cannot bring back the old {0}, its logs or its progress.', name);
+  return step.action === 'patch' && target.kind === 'Pod'
+    ? t('Undo cannot take this change off {0}, because Kubernetes does not allow that.', name)
+    : undefined;
+}

@@ -1,0 +1,117 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { refusedPod } from '../cluster/support';
+import { sharedLab } from '../lab';
+import { tempFolder } from '../lab/processes';
+import { workload } from '../support/objects';
+import { gpuNode, pluginSet } from '../support/stack';
+import { startWorkbench } from '../workbench';
+
+describe('applying a fix in a workbench', function () {
+  this.timeout(240_000);
+  let lab, bench;
+
+  before(async () => {
+    lab = await sharedLab();
+    await lab.reset();
+    await lab.kubelet.autoRun(true);
+    const metadata = {
+      labels: { 'helm.sh/chart': 'nvidia-device-plugin-0.17.0' },
+      annotations: { 'meta.helm.sh/release-name': 'nvdp' },
+    };
+    await lab.create(
+      gpuNode('gpu-1', { taints: ['team=ml:NoSchedule'] }),
+      pluginSet({ metadata }),
+      workload('Deployment', 'trainer', { gpus: 1, tolerations: [{ key: 'team', operator: 'Exists' }] }),
+    );
+    const folder = tempFolder('workspace');
+    fs.mkdirSync(path.join(folder, '.vscode'));
+    fs.writeFileSync(path.join(folder, '.vscode/settings.json'), '{"gpuDoctor.readOnly": false}');
+    // Its own workbench, since it changes the user's settings.
+    bench = await startWorkbench({ kubeconfig: lab.kubeconfig, folder, settings: { 'window.dialogStyle': 'custom' } });
+    await refusedPod(lab, 'trainer');
+  });
+  after(() => bench?.stop());
+
+  const plugin = () => lab.request('GET', '/apis/apps/v1/namespaces/kube-system/daemonsets/plugin');
+  const toast = (hasText) => bench.page.locator('.notification-toast', { hasText });
+  const dialog = () => bench.page.locator('.monaco-dialog-box');
+  const answer = (name) => dialog().getByRole('button', { name, exact: true }).click();
+  const applyButton = () => bench.webview().getByRole('button', { name: 'Preview and Apply' }).first();
+  const shoot = (name) =>
+    process.env.SCREENSHOTS && bench.screenshot(path.join(process.env.SCREENSHOTS, `apply-${name}.png`));
+
+  async function previewToConfirmation() {
+    await applyButton().click();
+    await bench.page
+      .locator('.monaco-diff-editor .view-line', { hasText: /key:\steam/ })
+      .first()
+      .waitFor();
+    await shoot('diff');
+    await bench.pick('Apply');
+    await dialog().waitFor();
+  }
+
+  it('writes only once confirmed, shows the proof, and undoes', async () => {
+    await bench.openSidebar();
+    await bench.page.getByRole('button', { name: 'Connect to Cluster' }).click();
+    await bench.treeItem(/^trainer/).waitFor();
+    await bench.runCommand('Diagnose Pending Pod');
+    await bench.pick(/^trainer-/);
+    await applyButton().waitFor();
+    await shoot('report');
+
+    await previewToConfirmation();
+    assert.match(
+      await dialog().innerText(),
+      /gpu-doctor-lab.*DaemonSet kube-system\/plugin.*Helm release nvdp.*restarts/s,
+    );
+    await shoot('confirm');
+    await answer('Cancel');
+    await applyButton().waitFor();
+    assert.equal((await plugin()).metadata.generation, 1);
+
+    await previewToConfirmation();
+    await answer('Apply');
+    await toast('has rolled out').waitFor();
+    const gpus = { 'nvidia.com/gpu': '2' };
+    await lab.request('PATCH', '/api/v1/nodes/gpu-1/status', { status: { capacity: gpus, allocatable: gpus } });
+    const proof = toast(/The fix worked.*rose from 0 to 2.*runs/);
+    await proof.waitFor();
+    await shoot('proof');
+
+    await proof.getByRole('button', { name: 'Undo' }).click();
+    await answer('Undo');
+    await toast('is undone').waitFor();
+    assert.equal((await plugin()).spec.template.spec.tolerations, undefined);
+  });
+
+  it('offers and makes no write in a read-only context, whatever the workspace says', async () => {
+    const { page } = bench;
+    await lab.create(workload('Deployment', 'intolerant', { gpus: 1 }));
+    await bench.treeItem(/^intolerant/).waitFor();
+    await bench.runCommand('Diagnose Pending Pod');
+    await bench.pick(/^intolerant-/);
+    await bench.webview().getByText('Deployment intolerant').first().waitFor();
+    await previewToConfirmation();
+
+    // The setting changes while the confirmation is open, so only the gate stands in the way.
+    const settings = JSON.parse(fs.readFileSync(bench.settingsFile, 'utf8'));
+    fs.writeFileSync(
+      bench.settingsFile,
+      JSON.stringify({ ...settings, 'gpuDoctor.readOnly': [lab.context], 'workbench.statusBar.visible': false }),
+    );
+    await page.locator('.part.statusbar').waitFor({ state: 'hidden' });
+    await answer('Apply');
+    await toast('is read-only').waitFor();
+    assert.equal(
+      (await lab.request('GET', '/apis/apps/v1/namespaces/default/deployments/intolerant')).metadata.generation,
+      1,
+    );
+
+    await bench.webview().getByRole('button', { name: 'Save as Patch' }).first().waitFor();
+    await applyButton().waitFor({ state: 'detached' });
+    await shoot('read-only');
+  });
+});
