@@ -22,7 +22,7 @@ function stackLines(cluster: Cluster, node: string): string[] {
 export function describeForDiff(cluster: Cluster, node: Node): string {
   const { metadata, spec, status } = node;
   const sections: [title: string, lines: string[]][] = [
-    [t('Versions'), TRAITS.map(([name, of]) => `${name()}: ${of(node) ?? t('not reported')}`)],
+    [t('Versions'), TRAITS.map(([name, of]) => `${name()}: ${[of(node)].find(Boolean) ?? t('not reported')}`)],
     [t('GPU software'), stackLines(cluster, metadata.name)],
     [t('Allocatable'), pairs(status.allocatable).sort()],
     [t('Capacity'), pairs(status.capacity).sort()],

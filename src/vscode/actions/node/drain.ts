@@ -32,8 +32,8 @@ function effectsOf(all: readonly Pod[], chosen: readonly Pod[]): string[] {
   const staying = all.filter(belongsToNode);
   return [
     chosen.length > 0
-      ? t('The node is cordoned and these pods are evicted, as their disruption budgets allow. Unsaved work is lost.')
-      : t('The node is cordoned, and no pod is evicted.'),
+      ? t('This cordons the node and evicts these pods, as their disruption budgets allow. Unsaved work is lost.')
+      : t('This cordons the node, and evicts no pod.'),
     chosen.some((pod) => apparentOwner(pod)?.kind === 'Job') && t('A Job may count an eviction as a failed try.'),
     lossy.length > 0 && t('These are not replaced, or lose their emptyDir data: {0}.', names(lossy)),
     spared.length > 0 && t('These are left running: {0}.', names(spared)),
