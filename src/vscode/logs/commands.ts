@@ -5,7 +5,8 @@ import type { Session } from '../session';
 import { clipboardInput, fileInput, selectionInput, type LogInput } from './input';
 import { adopt, isPlainText } from './language';
 import { LogMarks } from './marks';
-import { LogPanel } from './panel';
+import type { LogPanel } from './panel';
+import { logPanels, showLog } from './panels';
 
 /** The open file, even one that is too large for extensions to be given its text. */
 function activeFile(): vscode.Uri | undefined {
@@ -39,13 +40,8 @@ async function chooseInput(named: vscode.Uri | undefined): Promise<LogInput | un
 
 /** Gives the open reports on logs, by the key of their input. */
 export function registerLogs(session: Session): ReadonlyMap<string, LogPanel> {
-  const panels = new Map<string, LogPanel>();
-  const show = (input: LogInput | undefined): void => {
-    if (!input) return;
-    const existing = panels.get(input.key);
-    if (existing) existing.show(input);
-    else panels.set(input.key, new LogPanel(session, input, () => panels.delete(input.key)));
-  };
+  const panels = logPanels(session);
+  const show = (input: LogInput | undefined): void => input && showLog(session, input);
   registerCommand(session, 'analyzeLog', async (argument) =>
     show(await chooseInput(argument instanceof vscode.Uri ? argument : undefined)),
   );

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { Readable } from 'node:stream';
 import * as vscode from 'vscode';
 import { UserError } from '../../core/cluster/user-error';
+import type { Report } from '../../core/report/report';
 import { decodeText, readText } from '../../sources/text';
 import type { LogPlace } from '../../webview/protocol';
 import { revealLine } from '../documents/reveal';
@@ -16,6 +17,8 @@ export interface LogInput {
   name: string;
   read(): AsyncIterable<string>;
   open(place: LogPlace): Promise<void>;
+  /** Adds what is known beyond the text, such as the verdict of a test. */
+  amend?(report: Report): Report;
 }
 
 const PIECE = 64 * 1024;
@@ -76,10 +79,14 @@ export function selectionInput({ document, selection }: vscode.TextEditor): LogI
 export async function clipboardInput(): Promise<LogInput> {
   const content = await vscode.env.clipboard.readText();
   if (!content.trim()) throw new UserError(t('The clipboard holds no text. Copy a log or open one, and try again.'));
-  const name = t('Clipboard');
+  return textInput('clipboard', t('Clipboard'), content);
+}
+
+/** A text that is in no file. It opens as a new document. */
+export function textInput(key: string, name: string, content: string): LogInput {
   let document: vscode.TextDocument | undefined;
   return {
-    key: 'clipboard',
+    key,
     name,
     read: () => readString(content, name),
     async open(place) {

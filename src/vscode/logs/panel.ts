@@ -59,7 +59,8 @@ export class LogPanel {
 
   private async update(pause: Pause): Promise<void> {
     const { input } = this;
-    const report = reportOnLog(input.name, await scanText(input.read(), pause));
+    const read = reportOnLog(input.name, await scanText(input.read(), pause));
+    const report = input.amend?.(read) ?? read;
     await pause();
     this.page.post({ type: 'report', report, l10n: vscode.l10n.bundle });
   }

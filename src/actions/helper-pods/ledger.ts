@@ -1,0 +1,76 @@
+import { hostname } from 'node:os';
+import { number, object, text, type Shaped } from '../../core/cluster/shape';
+import type { Origin } from '../../core/cluster/source';
+import type { HelperPod } from '../../core/investigation/helper-pod';
+import { errorCode } from '../../sources/error-code';
+
+/** The part of the editor's global state that is needed. All windows share it. */
+export interface Storage {
+  keys(): readonly string[];
+  get(key: string): unknown;
+  update(key: string, value: unknown): PromiseLike<void>;
+}
+
+const entry = object(
+  { uid: text },
+  { id: text, cluster: text, namespace: text, name: text, host: text, pid: number, expires: number },
+);
+export type Entry = Shaped<typeof entry>;
+
+/** A key for each pod, so that two windows never rewrite one list. */
+const PREFIX = 'helperPod.';
+/** A pod's deadline counts from its start, not from its creation. */
+const SLACK_MS = 30 * 60_000;
+
+const clusterOf = (origin: Origin): string =>
+  JSON.stringify(origin.type === 'live' ? [origin.context, origin.kubeconfig] : origin);
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) !== 'ESRCH';
+  }
+}
+
+/** Remembers each pod from before it is created until it is deleted, so that a crash cannot lose one. */
+export class Ledger {
+  private readonly inUse = new Set<string>();
+
+  constructor(
+    private readonly storage: Storage,
+    private readonly pid = process.pid,
+  ) {}
+
+  async open({ id, ref: { namespace, name }, deadlineSeconds }: HelperPod, origin: Origin): Promise<Entry> {
+    const expires = Date.now() + deadlineSeconds * 1000 + SLACK_MS;
+    this.inUse.add(id);
+    return this.save({ id, cluster: clusterOf(origin), namespace, name, host: hostname(), pid: this.pid, expires });
+  }
+
+  async save(it: Entry): Promise<Entry> {
+    await this.storage.update(PREFIX + it.id, it);
+    return it;
+  }
+
+  /** This window is done with the pod. Unless it is forgotten too, it is a leftover from now on. */
+  release({ id }: Entry): void {
+    this.inUse.delete(id);
+  }
+
+  async forget({ id }: Entry): Promise<void> {
+    await this.storage.update(PREFIX + id, undefined);
+  }
+
+  /** The pods of a cluster that no window uses. A window on another machine counts as open until the deadline. */
+  abandoned(origin: Origin, now = Date.now()): Entry[] {
+    const isUsed = ({ id, host, pid, expires }: Entry): boolean => {
+      if (host === hostname() && pid === this.pid) return this.inUse.has(id);
+      return now < expires && (host !== hostname() || isRunning(pid));
+    };
+    return this.storage
+      .keys()
+      .flatMap((key) => (key.startsWith(PREFIX) ? (entry(this.storage.get(key)) ?? []) : []))
+      .filter((it) => it.cluster === clusterOf(origin) && !isUsed(it));
+  }
+}
