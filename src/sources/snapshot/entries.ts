@@ -15,7 +15,7 @@ function reading<T>(value: Shape<T>): Shape<Reading<T>> {
   const found = object({}, { state: oneOf('found'), value });
   const absent = object({}, { state: oneOf('absent') });
   const notSeen = object({}, { state: oneOf('unseen'), unseen });
-  return (it) => (found(it) as Reading<T> | undefined) ?? absent(it) ?? notSeen(it);
+  return (it) => found(it) ?? absent(it) ?? notSeen(it);
 }
 
 const namespaces = or(list(object({}, { namespace: text, coverage })), []);

@@ -16,18 +16,13 @@ function isReport(value: unknown): value is Report {
   return isRecord(value) && isRecord(value.subject) && Array.isArray(value.findings);
 }
 
-/** A report's tab bears the name of its subject. Of two with one name, neither is taken. */
-function activeReport(reports: ReportPanels): Report | undefined {
-  const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
-  if (!(tab?.input instanceof vscode.TabInputWebview) || !tab.input.viewType.endsWith('gpuDoctor.report')) return;
-  const shown = reports.open.flatMap(({ message }) => (message.type === 'report' ? message.report : []));
-  const [report, other] = shown.filter(({ subject }) => subject.name === tab.label);
-  return other ? undefined : report;
+function activeReport({ active }: ReportPanels): Report | undefined {
+  return active?.message.type === 'report' ? active.message.report : undefined;
 }
 
 function reportFrom(argument: unknown, reports: ReportPanels): Report {
   const report = isReport(argument) ? argument : activeReport(reports);
-  if (!report) throw new UserError(t('It is not clear which report is meant. Open one, and use its own button.'));
+  if (!report) throw new UserError(t('No report is in front. Diagnose something, or click its report, and try again.'));
   return report;
 }
 
