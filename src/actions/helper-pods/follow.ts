@@ -45,8 +45,8 @@ async function follow(helper: HelperPod, following: Following, until: 'running' 
   const { signal, onState, startMs = START_MS } = following;
   const began = Date.now();
   let seen = began;
-  for (; ; await sleep(POLL_MS, undefined, { signal })) {
-    signal.throwIfAborted();
+  for (let pause = 0; ; pause = POLL_MS) {
+    await sleep(pause, undefined, { signal });
     const source = following.source();
     const reading = await source.get(helper.ref);
     if (reading.state === 'unseen') {

@@ -87,7 +87,10 @@ export class Helpers {
       );
     const onLeft = (why: string): void => {
       // After a refresh the cluster is still there, and only the confirmation has lapsed.
-      if (session.source !== granted.source && session.connection?.key === connection.key) return sweeper.offer();
+      if (session.source !== granted.source && session.connection?.key === connection.key) {
+        sweeper.offer();
+        return;
+      }
       const message = t(
         'Pod {0} was not deleted. {1} Run "GPU Doctor: Delete Helper Pods" later.',
         qualifiedName(pod.ref),
