@@ -1,19 +1,16 @@
 import { commonWords } from './vocabulary';
 
 const WORD = /[A-Za-z0-9]+/g;
-const ADDRESS = new RegExp(
-  [
-    /(?<uuid>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})/,
-    /(?<![\w.])(?!127\.|0\.0\.0\.0)(?<ip>\d{1,3}(?:\.\d{1,3}){3})(?!\w|\.\d)/,
-    /(?<![a-z\d])(?<dashed>\d{1,3}(?:-\d{1,3}){3})(?![a-z\d])/,
-    /(?<![\w:])(?<mac>[0-9a-f]{2}(?::[0-9a-f]{2}){5})(?![\w:])/,
-    /(?<![\w:])(?<ip6>(?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|[0-9a-f]{4}(?::[0-9a-f]{1,4}){0,6}::[0-9a-f:]{0,30})(?![\w:])/,
-    WORD,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
-  'gi',
-);
+const ADDRESSES = {
+  uuid: /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/,
+  ip: /(?<![\w.])(?!127\.|0\.0\.0\.0)\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)/,
+  dashed: /(?<![a-z\d])\d{1,3}(?:-\d{1,3}){3}(?![a-z\d])/,
+  mac: /(?<![\w:])[0-9a-f]{2}(?::[0-9a-f]{2}){5}(?![\w:])/,
+  ip6: /(?<![\w:])(?:(?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|[0-9a-f]{4}(?::[0-9a-f]{1,4}){0,6}::[0-9a-f:]{0,30})(?![\w:])/,
+};
+const ADDRESS_OR_WORD = new RegExp([...Object.values(ADDRESSES), WORD].map(({ source }) => source).join('|'), 'gi');
+
+const isAddress = (match: string): boolean => /[-.:]/.test(match);
 
 /** Short numbers, single letters, versions, sizes and models of GPU say nothing about their owner. */
 const TELLS_NOTHING =
@@ -51,8 +48,8 @@ export class Aliases {
 
   /** Marks the words of a name as ones to replace. */
   hide(name: string): void {
-    for (const { 0: word, groups = {} } of name.toLowerCase().matchAll(ADDRESS)) {
-      if (!Object.values(groups).some(Boolean) && !TELLS_NOTHING.test(word)) this.secret.add(word);
+    for (const word of name.toLowerCase().match(ADDRESS_OR_WORD) ?? []) {
+      if (!isAddress(word) && !TELLS_NOTHING.test(word)) this.secret.add(word);
     }
   }
 
@@ -62,9 +59,9 @@ export class Aliases {
   }
 
   replace(text: string): string {
-    return text.replace(ADDRESS, (match: string, ...rest: unknown[]) => {
-      if (!/[-.:]/.test(match)) return this.word(match);
-      const [form = ''] = Object.entries(rest.at(-1) as Record<string, unknown>).find(([, found]) => found) ?? [];
+    return text.replace(ADDRESS_OR_WORD, (match) => {
+      if (!isAddress(match)) return this.word(match);
+      const [form = ''] = Object.entries(ADDRESSES).find(([, pattern]) => pattern.test(match.toLowerCase())) ?? [];
       const key = match.toLowerCase().replaceAll('-', '.');
       if (!this.addresses.has(key)) this.addresses.set(key, this.addresses.size + 1);
       return addressAlias(form, this.addresses.get(key) ?? 0);

@@ -60,8 +60,10 @@ function roleOf(value: string, field: string, holder: Record<string, unknown>, a
 
 function rewrite(record: Record<string, unknown>, visit: Visit, above = ''): Record<string, unknown> {
   const copy: Record<string, unknown> = {};
-  for (const [field, value] of Object.entries(record)) {
-    const isLabel = typeof value === 'string' && LABEL_MAPS.test(above);
+  const holdsLabels = LABEL_MAPS.test(above);
+  for (const field in record) {
+    const value = record[field];
+    const isLabel = holdsLabels && typeof value === 'string';
     const change = (item: unknown): unknown => {
       if (typeof item === 'string') {
         return visit(item, isLabel ? labelRole(field, item) : roleOf(item, field, record, above));
