@@ -23,6 +23,8 @@ export interface Problem {
   severity: Severity;
   /** As found on the first member. */
   title: string;
+  /** The one node on which the workload fails. */
+  suspect?: string;
 }
 
 export interface ProblemOptions {
@@ -36,13 +38,14 @@ export async function findProblems(source: Source, { namespace, pause }: Problem
   const inquiry = new Inquiry(source, true);
   await inquiry.once('devices', () => loadDevices(source));
   const problems = new Map<string, Problem>();
-  const add = ({ subject, owner, findings: [cause] }: Report, members: Ref[]): void => {
+  const add = ({ subject, owner, findings: [cause], comparison }: Report, members: Ref[]): void => {
     if (!cause || cause.severity === 'info') return;
     const { code, severity, title } = cause;
     const id = subject.kind === 'Node' ? `nodes ${code}` : `${formatRef(owner ?? subject)} ${code}`;
+    const suspect = code === 'hardware/suspect-node' ? comparison?.suspect : undefined;
     const known = problems.get(id);
     if (known) known.members.push(...members);
-    else problems.set(id, { id, subject: owner ?? subject, members, code, severity, title });
+    else problems.set(id, { id, subject: owner ?? subject, members, code, severity, title, suspect });
   };
   for (const node of troubledGpuNodes(source.cluster)) {
     await pause?.();

@@ -4,7 +4,7 @@ import { helperPod, type HelperPod, type Place } from './helper-pod';
 import { requireUp } from './room';
 import { wordsOf, type Run } from './run';
 
-const TOOLS_IMAGE = 'docker.io/library/ubuntu:24.04';
+const TOOLS_IMAGE = 'ubuntu:24.04';
 const SMI_HEADING = '==== nvidia-smi -q ====';
 const UNREADABLE = '==== dmesg failed ====';
 

@@ -9,6 +9,7 @@ import { publishedGpus } from '../devices/gpus';
 import { sharingOf } from '../devices/sharing';
 import { runtimeClassNeed } from '../diagnosis/supply/runtime-class';
 import { stackOn } from '../diagnosis/supply/stack';
+import { DCGM } from './dcgm-container';
 import { helperPod, type HelperPod, type Place } from './helper-pod';
 import { freeOn, holdersOf, requireRoom, requireUp } from './room';
 
@@ -22,12 +23,8 @@ export interface TestProgram {
 
 const IMAGES: Record<TestKind, string> = {
   'smoke-test': 'nvcr.io/nvidia/k8s/cuda-sample:vectoradd-cuda12.5.0',
-  'burn-test': 'nvcr.io/nvidia/cloud-native/dcgm:4.6.0-1-ubuntu24.04',
+  'burn-test': DCGM.image,
 };
-/** A container numbers its GPUs afresh, so their UUIDs are listed first. */
-const DIAGNOSTIC = ['sh', '-c', 'nvidia-smi -L; nv-hostengine && dcgmi diag -r 3'];
-/** Not privileged, or it would also load the GPUs that other pods hold. */
-const FOR_DCGM = { runAsUser: 0, capabilities: { add: ['SYS_ADMIN'] } };
 const RESTRICTED = {
   runAsNonRoot: true,
   runAsUser: 65534,
@@ -94,9 +91,9 @@ export async function testPod(kind: TestKind, place: Place, source: Source, own:
   const container = {
     name: 'main',
     image,
-    command: own.command ?? (dcgm ? DIAGNOSTIC : undefined),
+    command: own.command ?? (dcgm ? DCGM.command : undefined),
     resources: { limits: { [resource]: String(count) } },
-    securityContext: burn ? (dcgm ? FOR_DCGM : undefined) : RESTRICTED,
+    securityContext: burn ? (dcgm ? DCGM.securityContext : undefined) : RESTRICTED,
   };
   const effects = [
     ...caveats,

@@ -41,6 +41,7 @@ export async function buildOverview(
   { namespace, pause }: OverviewOptions = {},
 ): Promise<Overview> {
   catchUp(cluster);
+  const suspicions = new Map(problems.map((problem) => [problem.suspect, problem]));
   const problemOf = new Map(
     problems.toReversed().flatMap((problem) => problem.members.map((member) => [formatRef(member), problem] as const)),
   );
@@ -48,7 +49,9 @@ export async function buildOverview(
 
   const nodes: NodeSummary[] = [];
   for (const node of cluster.nodes()) {
-    nodes.push(summarizeNode(node, cluster, problemOf.get(formatRef(nodeRef(node)))));
+    nodes.push(
+      summarizeNode(node, cluster, problemOf.get(formatRef(nodeRef(node))) ?? suspicions.get(node.metadata.name)),
+    );
     if (++handled % OBJECTS_PER_PIECE === 0) await pause?.();
   }
   nodes.sort((a, b) => statusRank(a.status) - statusRank(b.status));

@@ -3,7 +3,7 @@ import type { Code } from '../report/catalogue';
 import type { Fix } from '../report/fix';
 import { advice, harmless, inspect } from '../report/steps';
 import type { XidSighting } from './analysis';
-import { change, debugKernels, disruptive, onNode, readKernelLog, replaceCard } from './remedies';
+import { change, debugKernels, disruptive, onNode, readKernelLog, replaceCard, withTool } from './remedies';
 import { xidInfo } from './xid';
 
 const SHM = `# In the pod's spec:
@@ -337,7 +337,7 @@ export function fixesForXid({ code, sxid }: XidSighting, node?: string): Fix[] {
   if (fault === 'program') return [debugKernels()];
   const stops = action === 'restart-node' || action === 'check-power';
   const first = stops
-    ? disruptive(t('Take the node out of service'), advice(todo))
+    ? withTool(disruptive(t('Take the node out of service'), advice(todo)), 'drainNode', node)
     : harmless(t('Act on Xid {0}', code), advice(todo));
   return [first, replaceCard(node)];
 }

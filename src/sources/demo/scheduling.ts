@@ -16,7 +16,7 @@ function missingToleration(): Story {
 
 /** Two mistakes at once, of which the scheduler shows only the first. */
 function hiddenSelector(): Story {
-  const spec = gpuSpec('quay.io/jupyter/pytorch-notebook:cuda12-latest', 1, {
+  const spec = gpuSpec('jupyter/pytorch-notebook:cuda12-latest', 1, {
     nodeSelector: { 'nvidia.com/gpu.product': 'NVIDIA-L4S' },
   });
   const { objects, home } = workload('StatefulSet', 'notebook', 'research', spec, { replicas: 1 });

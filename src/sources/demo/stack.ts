@@ -17,7 +17,7 @@ function pluginUnderRunc(): Story {
     containers: [
       {
         name: PLUGIN,
-        image: 'nvcr.io/nvidia/k8s-device-plugin:v0.15.0',
+        image: 'nvidia/k8s-device-plugin:v0.15.0',
         env: [{ name: 'FAIL_ON_INIT_ERROR', value: 'false' }],
         volumeMounts: [mount],
       },

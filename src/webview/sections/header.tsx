@@ -28,7 +28,7 @@ export function Header({ subject, owner, origin, file, loading, hasReport }: Pro
   return (
     <header>
       <div class="facts">
-        <strong>{formatRef(subject)}</strong>
+        <strong>{subject.kind === 'File' ? subject.name : formatRef(subject)}</strong>
         {owner && (
           <span class="fact">
             <Icon name="layers" label={t('Owner')} />

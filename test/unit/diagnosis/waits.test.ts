@@ -10,7 +10,7 @@ const AUTOSCALED = node('cpu', { labels: { 'karpenter.sh/nodepool': 'cpu' } });
 
 describe('a device plugin that wants no pods', () => {
   const plugin = workload('DaemonSet', 'd', {
-    containers: [{ name: 'main', image: 'nvcr.io/nvidia/k8s-device-plugin:v0.17.1' }],
+    containers: [{ name: 'main', image: 'nvidia/k8s-device-plugin:v0.17.1' }],
     nodeSelector: { gpu: 'yes' },
     status: { desiredNumberScheduled: 0 },
   });

@@ -3,6 +3,7 @@ import { stringify } from 'yaml';
 import { gpuRequests, NVIDIA_GPU, vendorOf } from '../../cluster/gpu';
 import { podRef } from '../../cluster/ref';
 import { allocatableOf } from '../../cluster/requests';
+import { DCGM } from '../../investigation/dcgm-container';
 import type { Fix } from '../../report/fix';
 import { advice } from '../../report/steps';
 import { withTool } from '../../signatures/remedies';
@@ -45,14 +46,13 @@ export function burnTest(subject: PodCase): Fix[] {
   const [node, nodeName] = [nodeOf(subject), nodeNameOf(subject)];
   const container = {
     name: 'dcgm',
-    image: 'REGISTRY/nvidia/cloud-native/dcgm:TAG',
-    command: ['sh', '-c', 'nv-hostengine && dcgmi diag -r 3'],
+    ...DCGM,
     resources: { limits: { [resource]: Math.max(1, node ? allocatableOf(node, resource) : 0) } },
   };
   const { runtimeClassName } = subject.pod.spec;
   const spec = { nodeName, restartPolicy: 'Never', runtimeClassName, containers: [container] };
   const how = t(
-    "Drain the node, then run this pod with the registry and tag from the dcgm values of the GPU Operator's chart. It takes about 15 minutes. A pass does not rule out a fault that comes and goes.",
+    'Drain the node, then run this pod. It takes about 15 minutes. A pass does not rule out a fault that comes and goes.',
   );
   const fix: Fix = {
     title: t('Burn-test the GPUs of {0}', nodeName),

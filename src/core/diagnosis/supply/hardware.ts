@@ -15,6 +15,7 @@ import type { Evidence, Finding } from '../../report/report';
 import { harmless } from '../../report/steps';
 import type { Hit } from '../../signatures/analysis';
 import { findingFromHit } from '../../signatures/finding';
+import { withTool } from '../../signatures/remedies';
 import { analyzeText } from '../../signatures/scanner';
 import { conditionEvidence, eventEvidence, fieldEvidence } from '../evidence';
 import type { Site } from './fault';
@@ -42,12 +43,13 @@ const KERNEL_LOG: Partial<Record<GpuVendor, string>> = {
 
 export function kernelLogFix({ name, resource }: Site): Fix {
   const script = KERNEL_LOG[vendorOf(resource)] ?? "sudo dmesg -T | grep -iE 'NVRM|Xid|amdgpu'\nnvidia-smi";
-  return harmless(t('Read the kernel log of {0}', name), {
+  const fix = harmless(t('Read the kernel log of {0}', name), {
     action: 'host',
     node: name,
     text: t('Do this before any reboot, which clears it. An Xid names the fault and the card.'),
     script,
   });
+  return withTool(fix, 'readKernelLog', name);
 }
 
 /** A health monitor's verdict, where it quotes no Xid that we can read. */

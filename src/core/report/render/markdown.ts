@@ -70,6 +70,10 @@ function write(block: Block): string {
   }
 }
 
+export function markdownOf(blocks: Block[]): string {
+  return `${stack(blocks)}\n`;
+}
+
 export function renderMarkdown(outcome: Outcome): string {
-  return `${stack(compose(outcome))}\n`;
+  return markdownOf(compose(outcome));
 }
