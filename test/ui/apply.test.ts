@@ -29,7 +29,11 @@ describe('applying a fix in a workbench', function () {
     fs.mkdirSync(path.join(folder, '.vscode'));
     fs.writeFileSync(path.join(folder, '.vscode/settings.json'), '{"gpuDoctor.readOnly": false}');
     // Its own workbench, since it changes the user's settings.
-    bench = await startWorkbench({ kubeconfig: lab.kubeconfig, folder, settings: { 'window.dialogStyle': 'custom' } });
+    bench = await startWorkbench({
+      kubeconfig: lab.kubeconfig,
+      folder,
+      settings: { 'window.dialogStyle': 'custom', 'workbench.editor.useModal': 'off' },
+    });
     await refusedPod(lab, 'trainer');
   });
   after(() => bench?.stop());
@@ -53,7 +57,7 @@ describe('applying a fix in a workbench', function () {
     await dialog().waitFor();
   }
 
-  it('writes only once confirmed, shows the proof, and undoes', async () => {
+  it('writes only once confirmed, and shows the proof', async () => {
     await bench.openSidebar();
     await bench.page.getByRole('button', { name: 'Connect to Cluster' }).click();
     await bench.treeItem(/^trainer/).waitFor();
@@ -80,38 +84,44 @@ describe('applying a fix in a workbench', function () {
     const proof = toast(/The fix worked.*rose from 0 to 2.*runs/);
     await proof.waitFor();
     await shoot('proof');
-
-    await proof.getByRole('button', { name: 'Undo' }).click();
-    await answer('Undo');
-    await toast('is undone').waitFor();
-    assert.equal((await plugin()).spec.template.spec.tolerations, undefined);
   });
 
+  async function editUserSettings(edit) {
+    await bench.runCommand('Open User Settings (JSON)');
+    await bench.page.locator('.monaco-editor.focused[data-uri$="settings.json"] .view-line').first().waitFor();
+    await edit(bench.page.keyboard);
+    await bench.page.keyboard.press('Control+S');
+    await bench.page.locator('.tab', { hasText: 'intolerant-' }).click();
+  }
+
   it('offers and makes no write in a read-only context, whatever the workspace says', async () => {
-    const { page } = bench;
     await lab.create(workload('Deployment', 'intolerant', { gpus: 1 }));
     await bench.treeItem(/^intolerant/).waitFor();
     await bench.runCommand('Diagnose Pending Pod');
     await bench.pick(/^intolerant-/);
-    await bench.webview().getByText('Deployment intolerant').first().waitFor();
-    await previewToConfirmation();
+    await applyButton().waitFor();
 
-    // The setting changes while the confirmation is open, so only the gate stands in the way.
-    const settings = JSON.parse(fs.readFileSync(bench.settingsFile, 'utf8'));
-    fs.writeFileSync(
-      bench.settingsFile,
-      JSON.stringify({ ...settings, 'gpuDoctor.readOnly': [lab.context], 'workbench.statusBar.visible': false }),
-    );
-    await page.locator('.part.statusbar').waitFor({ state: 'hidden' });
-    await answer('Apply');
-    await toast('is read-only').waitFor();
-    assert.equal(
-      (await lab.request('GET', '/apis/apps/v1/namespaces/default/deployments/intolerant')).metadata.generation,
-      1,
-    );
-
+    await editUserSettings(async (keyboard) => {
+      await keyboard.press('Control+Home');
+      await keyboard.press('ArrowRight');
+      await keyboard.insertText(`"gpuDoctor.readOnly": ["${lab.context}"],`);
+    });
     await bench.webview().getByRole('button', { name: 'Save as Patch' }).first().waitFor();
     await applyButton().waitFor({ state: 'detached' });
+
+    await bench.runCommand('Show Notifications');
+    await bench.page.locator('.notifications-center').getByRole('button', { name: 'Undo' }).click();
+    await bench.page.locator('.notification-list-item', { hasText: 'is read-only' }).first().waitFor();
+    assert.equal((await plugin()).metadata.generation, 2);
     await shoot('read-only');
+  });
+
+  it('undoes the fix once it may write again', async () => {
+    await editUserSettings((keyboard) => keyboard.press('Control+Z'));
+    await applyButton().waitFor();
+    await bench.runCommand('Undo Last Change');
+    await answer('Undo');
+    await bench.page.locator('.notification-list-item', { hasText: 'is undone' }).first().waitFor();
+    assert.equal((await plugin()).spec.template.spec.tolerations, undefined);
   });
 });

@@ -78,7 +78,7 @@ export async function startCodeServer({ kubeconfig, settings = {}, vsix, env: ex
       server.assertRunning();
       return /listening on (http:\/\/127\.0\.0\.1:\d+)\//.exec(server.output())?.[1];
     });
-    return { page, base, stop, settingsFile: inDir('data/User/settings.json') };
+    return { page, base, stop };
   } catch (error) {
     await stop();
     throw error;

@@ -28,7 +28,7 @@ async function packageExtension() {
 export async function startWorkbench({ kubeconfig, settings, ...options }: WorkbenchOptions = {}) {
   const folder = path.resolve(options.folder ?? tempFolder('workspace'));
   const vsix = options.vsix ?? (await (packaged ??= packageExtension()));
-  const { page, base, stop, settingsFile } = await startCodeServer({ kubeconfig, settings, vsix });
+  const { page, base, stop } = await startCodeServer({ kubeconfig, settings, vsix });
   try {
     await page.goto(`${base}/?${new URLSearchParams({ folder })}`);
     await page.locator('.monaco-workbench .part.statusbar').waitFor();
@@ -36,7 +36,7 @@ export async function startWorkbench({ kubeconfig, settings, ...options }: Workb
     await stop();
     throw error;
   }
-  return { page, folder, settingsFile, ...drive(page, folder), stop };
+  return { page, folder, ...drive(page, folder), stop };
 }
 
 /** One workbench for the whole mocha run. Its kubeconfig is that of `sharedLab()`. */
