@@ -8,6 +8,8 @@ import { workload } from '../support/objects';
 import { gpuNode, pluginSet } from '../support/stack';
 import { startWorkbench } from '../workbench';
 
+const SETTINGS = { 'window.dialogStyle': 'custom', 'workbench.editor.useModal': 'off' };
+
 describe('applying a fix in a workbench', function () {
   this.timeout(240_000);
   let lab, bench;
@@ -32,7 +34,7 @@ describe('applying a fix in a workbench', function () {
     bench = await startWorkbench({
       kubeconfig: lab.kubeconfig,
       folder,
-      settings: { 'window.dialogStyle': 'custom', 'workbench.editor.useModal': 'off' },
+      settings: SETTINGS,
     });
     await refusedPod(lab, 'trainer');
   });
@@ -86,10 +88,11 @@ describe('applying a fix in a workbench', function () {
     await shoot('proof');
   });
 
-  async function editUserSettings(edit) {
+  async function setReadOnly(value) {
     await bench.runCommand('Open User Settings (JSON)');
     await bench.page.locator('.monaco-editor.focused[data-uri$="settings.json"] .view-line').first().waitFor();
-    await edit(bench.page.keyboard);
+    await bench.page.keyboard.press('Control+A');
+    await bench.page.keyboard.insertText(JSON.stringify({ ...SETTINGS, 'gpuDoctor.readOnly': value }));
     await bench.page.keyboard.press('Control+S');
     await bench.page.locator('.tab', { hasText: 'intolerant-' }).click();
   }
@@ -101,11 +104,7 @@ describe('applying a fix in a workbench', function () {
     await bench.pick(/^intolerant-/);
     await applyButton().waitFor();
 
-    await editUserSettings(async (keyboard) => {
-      await keyboard.press('Control+Home');
-      await keyboard.press('ArrowRight');
-      await keyboard.insertText(`"gpuDoctor.readOnly": ["${lab.context}"],`);
-    });
+    await setReadOnly([lab.context]);
     await bench.webview().getByRole('button', { name: 'Save as Patch' }).first().waitFor();
     await applyButton().waitFor({ state: 'detached' });
 
@@ -114,10 +113,11 @@ describe('applying a fix in a workbench', function () {
     await bench.page.locator('.notification-list-item', { hasText: 'is read-only' }).first().waitFor();
     assert.equal((await plugin()).metadata.generation, 2);
     await shoot('read-only');
+    await bench.page.keyboard.press('Escape');
   });
 
   it('undoes the fix once it may write again', async () => {
-    await editUserSettings((keyboard) => keyboard.press('Control+Z'));
+    await setReadOnly(['another-context']);
     await applyButton().waitFor();
     await bench.runCommand('Undo Last Change');
     await answer('Undo');
