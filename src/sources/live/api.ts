@@ -3,19 +3,16 @@ import { setMaxListeners } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { pipeline } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { createGunzip } from 'node:zlib';
 import { UserError } from '../../core/cluster/user-error';
-import { errorCode } from '../error-code';
-import { ApiError, connectionError, timedOut } from './errors';
+import { ApiError, connectionError, hasStatus, isFromKubelet, timedOut } from './errors';
 import type { Target } from './kubeconfig';
 import type { Grant, Login } from './login';
 import { isLoopback } from './proxy';
+import { rest, retryDelay } from './retry';
 import { Turns } from './turns';
 
 const SILENCE_MS = 20_000;
-const MAX_RETRIES = 5;
-const MAX_RETRY_AFTER_SECONDS = 10;
 const MAX_PARALLEL = 12;
 const MAX_ANSWER_BYTES = 256 * 1024 * 1024;
 
@@ -29,6 +26,8 @@ export interface ApiRequest {
   contentType?: string;
   /** How long the server may stay silent. */
   timeoutMs?: number;
+  /** The server asks a kubelet or an extension server. When that is down it stays so, and a 5xx is not retried. */
+  forwarded?: boolean;
   signal?: AbortSignal;
 }
 
@@ -65,7 +64,8 @@ export class Api {
     private readonly login: Login,
     /** Ends every request. */
     readonly closed: AbortSignal,
-    private readonly timeoutMs = SILENCE_MS,
+    /** How long the server may stay silent, unless a request says otherwise. */
+    readonly timeoutMs = SILENCE_MS,
   ) {
     this.server = target.server;
     this.compress = !isLoopback(new URL(target.server)) && target.cluster['disable-compression'] !== true;
@@ -82,40 +82,53 @@ export class Api {
     return this.read(request, (body) => collect(body, this.server));
   }
 
-  /** Waits for its turn, so that a diagnosis of many pods is gentle on the server. */
+  /** Waits for its turn, to be gentle on the server. `consume` is called anew when an answer breaks off. */
   read<T>(request: ApiRequest, consume: (body: Body) => Promise<T>): Promise<T> {
-    return this.turns.take(async () => consume(await this.open(request)));
+    return this.turns.take(() => this.persist(request, consume));
   }
 
-  /** Resolves when a successful answer begins. A write is repeated only after a 401: nothing has happened by then. */
-  async open(request: ApiRequest): Promise<Body> {
+  /** Resolves when a successful answer begins. */
+  open(request: ApiRequest): Promise<Body> {
+    return this.persist(request, (body) => Promise.resolve(body));
+  }
+
+  /** A write is repeated only after a 401: nothing has happened by then. */
+  private async persist<T>(request: ApiRequest, consume: (body: Body) => Promise<T>): Promise<T> {
     const isRead = (request.method ?? 'GET') === 'GET';
+    let renewed = false;
     for (let retries = 0; ; retries++) {
       const grant = await this.login.current();
-      const mayRetry = retries < MAX_RETRIES;
-      const answer = await this.send(request, grant, isRead && mayRetry);
-      if (!answer) continue;
-      const { statusCode: status = 0, headers } = answer.response;
-      if (status !== 401) grant.accepted = true;
-      if (status >= 200 && status < 300) return answer.body;
-
-      const content = await collect(answer.body, this.server);
-      const error = new ApiError(this.server, status, parseJson(content) ?? content.toString());
-      if (status === 401 && retries === 0 && this.login.renew(grant)) continue;
-      const seconds = Number(headers['retry-after'] ?? (status === 429 ? 1 : NaN));
-      if (!isRead || !mayRetry || !(status === 429 || status >= 500) || Number.isNaN(seconds)) throw error;
-      const wait = Math.min(seconds, MAX_RETRY_AFTER_SECONDS) * 1000;
-      // When the wait is cancelled, the next attempt says so.
-      await sleep(wait, undefined, { signal: this.closed }).catch(() => undefined);
+      try {
+        return await consume(await this.ask(request, grant));
+      } catch (error) {
+        if (!renewed && hasStatus(error, 401) && !isFromKubelet(error) && this.login.renew(grant)) {
+          renewed = true;
+          continue;
+        }
+        const delay = isRead ? retryDelay(error, retries, request.forwarded) : undefined;
+        if (delay === undefined) throw error;
+        // When the wait is cancelled, the next attempt says so.
+        await rest(delay, request.signal ? AbortSignal.any([this.closed, request.signal]) : this.closed);
+      }
     }
   }
 
-  /** Gives nothing when the server had closed the idle connection and the request may be sent again. */
+  private async ask(request: ApiRequest, grant: Grant): Promise<Body> {
+    const { response, body } = await this.send(request, grant);
+    const { statusCode: status = 0, headers } = response;
+    if (status !== 401) grant.accepted = true;
+    // A proxy's login page can come as a success, and must not pass for a log or a watch.
+    const isPage = /html/i.test(headers['content-type'] ?? '');
+    if (status >= 200 && status < 300 && !isPage) return body;
+    const content = await collect(body, this.server);
+    const retryAfter = /^\d+$/.test(headers['retry-after'] ?? '') ? Number(headers['retry-after']) : undefined;
+    throw new ApiError(this.server, status, parseJson(content) ?? content.toString(), retryAfter);
+  }
+
   private async send(
     { path, query = {}, method = 'GET', body, contentType, timeoutMs = this.timeoutMs, signal }: ApiRequest,
     grant: Grant,
-    mayResend: boolean,
-  ): Promise<{ response: IncomingMessage; body: Body } | undefined> {
+  ): Promise<{ response: IncomingMessage; body: Body }> {
     const { server } = this;
     const url = new URL(server + path);
     for (const [key, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(key, String(value));
@@ -155,20 +168,17 @@ export class Api {
       }
     }
 
-    let outgoing: http.ClientRequest | undefined;
     try {
       const response = await new Promise<IncomingMessage>((resolve, reject) => {
         stop.signal.throwIfAborted();
         const options = { ...grant.options, method, headers, signal: stop.signal };
-        outgoing = (url.protocol === 'https:' ? https : http).request(url, options, resolve).on('error', reject);
-        outgoing.end(payload);
+        (url.protocol === 'https:' ? https : http).request(url, options, resolve).on('error', reject).end(payload);
         // A request that still waits for a proxy's tunnel does not report being aborted.
         stop.signal.addEventListener('abort', () => reject(failure(undefined)));
       });
       return { response, body: chunks(response) };
     } catch (error) {
       finish();
-      if (mayResend && outgoing?.reusedSocket && errorCode(error) === 'ECONNRESET') return undefined;
       throw failure(error);
     }
   }

@@ -2,11 +2,14 @@ import { groupOf } from '../../core/cluster/kinds';
 import type { Ref } from '../../core/cluster/ref';
 import { flag, list, object, or, text } from '../../core/cluster/shape';
 import { isMeant, KNOWN_RESOURCES, type Resource } from '../resource';
-import type { Api } from './api';
+import type { Api, ApiRequest } from './api';
+import { ApiError, isNotFound } from './errors';
 import { versionPath } from './paths';
 import { Recent } from './recent';
 
 const KEEP_MS = 30_000;
+/** An extension server that hangs must not hold up the search for a kind that another one serves. */
+const GROUP_SILENCE_MS = 6000;
 
 const groupVersion = object({}, { groupVersion: text });
 const groupList = object({
@@ -35,7 +38,8 @@ export class Discovery {
   }
 
   private async apiVersionsFor({ apiVersion }: Pick<Ref, 'apiVersion'>): Promise<string[]> {
-    const groups = groupList(await this.read('/apis'))?.groups ?? [];
+    const groups = groupList(await this.read({ path: '/apis' }))?.groups;
+    if (!groups) throw new ApiError(this.api.server, 200);
     const named = groups.flatMap(({ preferredVersion, versions }) => [preferredVersion ?? [], versions].flat());
     const all = [...new Set(['v1', ...named.map((each) => each.groupVersion)])];
     if (apiVersion === undefined) return all;
@@ -44,14 +48,21 @@ export class Discovery {
   }
 
   private async resourcesOf(apiVersion: string): Promise<Resource[]> {
-    const resources = resourceList(await this.read(versionPath(apiVersion)))?.resources ?? [];
+    const timeoutMs = Math.min(GROUP_SILENCE_MS, this.api.timeoutMs);
+    const answer = await this.read({ path: versionPath(apiVersion), timeoutMs, forwarded: true }).catch(
+      (error: unknown) => {
+        // The group was removed after it was listed.
+        if (!isNotFound(error)) throw error;
+      },
+    );
+    const resources = resourceList(answer)?.resources ?? [];
     const place = { group: groupOf(apiVersion), versions: apiVersion.split('/').slice(-1) };
     return resources
       .filter(({ name }) => !name.includes('/'))
       .map(({ name, ...resource }) => ({ ...resource, ...place, plural: name }));
   }
 
-  private read(path: string): Promise<unknown> {
-    return this.recent.get(path, () => this.api.json({ path }));
+  private read(request: ApiRequest): Promise<unknown> {
+    return this.recent.get(request.path, () => this.api.json(request));
   }
 }

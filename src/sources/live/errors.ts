@@ -15,11 +15,32 @@ export class ApiError extends UserError {
     server: string,
     readonly status: number,
     readonly body?: unknown,
+    /** The seconds that the server asked us to wait. */
+    readonly retryAfter?: number,
   ) {
     const detail = isRecord(body) && body.kind === 'Status' ? oneLine(text(body.message) ?? '') : undefined;
     super(describeStatus(server, status, detail));
     this.detail = detail;
   }
+}
+
+/** No whole answer came. */
+export class ConnectionError extends UserError {
+  constructor(
+    message: string,
+    readonly code: string,
+  ) {
+    super(message);
+  }
+}
+
+export function isTimeout(error: unknown): boolean {
+  return error instanceof ConnectionError && error.code === 'ETIMEDOUT';
+}
+
+/** The server passes on a kubelet's status as its own, though a 401 or 403 then says nothing about the user. */
+export function isFromKubelet({ body }: ApiError): boolean {
+  return isRecord(body) && isRecord(body.details) && body.details.kind === 'pods/log';
 }
 
 export function hasStatus(error: unknown, status: number): error is ApiError {
@@ -54,8 +75,9 @@ function describeStatus(server: string, status: number, detail?: string): string
 
 export function timedOut(server: string, milliseconds: number): UserError {
   const seconds = Math.max(2, Math.round(milliseconds / 1000));
-  return new UserError(
+  return new ConnectionError(
     t('{0} did not answer for {1} seconds. Check your network or VPN, and that the cluster is up.', server, seconds),
+    'ETIMEDOUT',
   );
 }
 
@@ -63,7 +85,7 @@ export function timedOut(server: string, milliseconds: number): UserError {
 export function connectionError(server: string, error: unknown): UserError {
   if (error instanceof UserError) return error;
   const code = errorCode(error) ?? 'ECONNRESET';
-  return new UserError(describeCode(server, code));
+  return new ConnectionError(describeCode(server, code), code);
 }
 
 function describeCode(server: string, code: string): string {

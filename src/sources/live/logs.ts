@@ -1,15 +1,22 @@
 import { t } from '@vscode/l10n';
 import { KINDS } from '../../core/cluster/kinds';
+import type { Pod } from '../../core/cluster/objects/pod';
 import type { LogRequest, Reading } from '../../core/cluster/source';
 import { ABSENT, describeLog, MAX_LOG_BYTES, unseen, withoutCutLine } from '../answers';
 import { whyUnseen } from './access';
 import type { Api } from './api';
-import { ApiError } from './errors';
+import { ApiError, isFromKubelet, isNotFound, isTimeout } from './errors';
 import { isPathSafe, resourcePath } from './paths';
+import { Turns } from './turns';
 
 const MAX_LINES = 10_000;
+/** The server waits 30 seconds for a node that is down, which is when a diagnosis is needed most. */
+const SILENCE_MS = 6000;
+const SKIP_SILENT_NODE_MS = 30_000;
+/** Fewer than the API allows, so that logs that hang leave room for other requests. */
+const MAX_PARALLEL = 8;
 const HAS_NOT_RUN =
-  /is waiting to start|previous terminated container .* not found|is not valid for pod|does not have a host assigned|^pods ".*" not found/;
+  /is waiting to start|previous terminated container .* not found|is not valid for pod|does not have a host assigned/;
 /** What the kubelet sends, as a success, for a container that was cleaned away. */
 const LOG_IS_GONE = /^unable to retrieve container logs for \S+\s*$/;
 
@@ -28,17 +35,55 @@ async function keepEnd(body: AsyncIterable<Buffer>): Promise<string> {
   return size > MAX_LOG_BYTES ? withoutCutLine(end) : end;
 }
 
-export async function readLog(api: Api, request: LogRequest): Promise<Reading<string>> {
-  const { namespace, pod, container, previous, tailLines = MAX_LINES } = request;
-  if (!isPathSafe(namespace) || !isPathSafe(pod)) return ABSENT;
-  const path = `${resourcePath(KINDS.Pod, 'v1', namespace, pod)}/log`;
-  const query = { container, previous, tailLines: Math.min(tailLines, MAX_LINES) };
-  try {
-    const value = await api.read({ path, query }, keepEnd);
+function silentNode(node: string): string {
+  return t('Node {0} did not send it in time. Check that the node is up and that the API server can reach it.', node);
+}
+
+/** Reads containers' logs, and does not wait twice for a node that is silent. */
+export class Logs {
+  private readonly turns = new Turns(MAX_PARALLEL);
+  private readonly silentUntil = new Map<string, number>();
+
+  constructor(private readonly api: Api) {}
+
+  /** `pod` is the request's pod, where the model has it. */
+  async read(request: LogRequest, pod: Pod | undefined): Promise<Reading<string>> {
+    if (!isPathSafe(request.namespace) || !isPathSafe(request.pod)) return ABSENT;
+    const node = pod?.spec.nodeName;
+    // For a pod without a node the server sends an empty log, as if the container had run in silence.
+    if (pod && !node) return ABSENT;
+    return this.turns.take(async () => {
+      if (node && Date.now() < (this.silentUntil.get(node) ?? 0)) return unseen(describeLog(request), silentNode(node));
+      return this.ask(request).catch((error: unknown) => this.explain(error, request, node));
+    });
+  }
+
+  private async ask(request: LogRequest): Promise<Reading<string>> {
+    const { namespace, pod, container, previous, tailLines = MAX_LINES } = request;
+    const path = `${resourcePath(KINDS.Pod, 'v1', namespace, pod)}/log`;
+    const query = { container, previous, tailLines: Math.min(tailLines, MAX_LINES) };
+    const timeoutMs = Math.min(SILENCE_MS, this.api.timeoutMs);
+    const value = await this.api.read({ path, query, timeoutMs, forwarded: true }, keepEnd);
     if (!LOG_IS_GONE.test(value)) return { state: 'found', value };
     return unseen(describeLog(request), t('The node no longer has it. Look in your log storage, if there is one.'));
-  } catch (error) {
-    if (error instanceof ApiError && error.status < 500 && HAS_NOT_RUN.test(error.detail ?? '')) return ABSENT;
-    return unseen(describeLog(request), whyUnseen(error, 'get', 'pods/log', namespace));
+  }
+
+  private explain(error: unknown, request: LogRequest, node: string | undefined): Reading<string> {
+    const what = describeLog(request);
+    if (node && isTimeout(error)) {
+      this.silentUntil.set(node, Date.now() + SKIP_SILENT_NODE_MS);
+      return unseen(what, silentNode(node));
+    }
+    if (error instanceof ApiError && error.detail !== undefined) {
+      if (error.status >= 500 || isFromKubelet(error)) {
+        return unseen(what, t("The API server could not get it from the pod's node: {0}", error.detail));
+      }
+      if (HAS_NOT_RUN.test(error.detail)) return ABSENT;
+      if (isNotFound(error)) {
+        // A pod that was on a node a moment ago did have a log.
+        return node ? unseen(what, t('The pod has been deleted. Look in your log storage, if there is one.')) : ABSENT;
+      }
+    }
+    return unseen(what, whyUnseen(error, 'get', 'pods/log', request.namespace));
   }
 }

@@ -1,15 +1,16 @@
+import { t } from '@vscode/l10n';
 import { StringDecoder } from 'node:string_decoder';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Metadata } from '../../core/cluster/objects/meta';
 import { qualifiedName } from '../../core/cluster/ref';
 import { isRecord, number, text, type Shape } from '../../core/cluster/shape';
+import { UserError } from '../../core/cluster/user-error';
 import { parseJson, type Api } from './api';
-import { ApiError, hasStatus } from './errors';
+import { ApiError, ConnectionError, hasStatus, isForbidden } from './errors';
 import { listAll } from './pages';
+import { jittered, rest } from './retry';
 
-/** The server ends each watch after this time, so a longer silence shows a dead connection. */
-const WATCH_SECONDS = 60;
-const GRACE_SECONDS = 15;
+/** A watch that ends sooner, with nothing sent, was not served. */
+const SHORTEST_WATCH_MS = 1000;
 const FIRST_BACKOFF_MS = 500;
 const MAX_BACKOFF_MS = 30_000;
 /** A watch that lasted this long was healthy, and the backoff starts over. */
@@ -60,42 +61,56 @@ export class Mirror<T extends { metadata: Metadata }> {
     const isClosed = (): boolean => closed.aborted;
     let mustList = false;
     for (let backoff = 0; !isClosed();) {
-      let started: number | undefined;
+      let opened: number | undefined;
       try {
         if (mustList) await this.load();
-        mustList = false;
-        started = Date.now();
-        await this.watch();
+        const events = await this.openWatch();
+        if (events || mustList) this.markCurrent();
+        mustList = !events;
+        opened = events && Date.now();
+        if (events) await this.read(events);
       } catch (error) {
-        mustList = true;
-        if (!isClosed() && !hasStatus(error, 410)) this.markStale(error);
+        // A watch that was cut goes on from where it was. After anything else, the server may have lost its past.
+        mustList = opened === undefined || !(error instanceof ConnectionError);
+        if (!isClosed()) this.markStale(error);
       }
-      const steady = started !== undefined && Date.now() - started > STEADY_MS;
+      const steady = opened !== undefined && Date.now() - opened > STEADY_MS;
       backoff = steady ? 0 : Math.min(backoff * 2 || FIRST_BACKOFF_MS, MAX_BACKOFF_MS);
-      await sleep(backoff * (0.5 + Math.random() / 2), undefined, { signal: closed }).catch(() => undefined);
+      await rest(jittered(backoff), closed);
     }
   }
 
-  private async watch(): Promise<void> {
-    const { resourceVersion } = this;
-    const body = await this.api.open({
-      path: this.collection.path,
-      query: { watch: true, allowWatchBookmarks: true, resourceVersion, timeoutSeconds: WATCH_SECONDS },
-      timeoutMs: (WATCH_SECONDS + GRACE_SECONDS) * 1000,
-    });
-    if (this.health.state === 'stale') {
-      this.health = { state: 'current' };
-      this.onChange();
+  /** Gives nothing to a user who may list but not watch, who is then kept current by listing. */
+  private async openWatch(): Promise<AsyncIterable<Buffer> | undefined> {
+    const { api, resourceVersion } = this;
+    // We have the server end each watch, so that a longer silence shows a dead connection.
+    const timeoutSeconds = Math.ceil((api.timeoutMs * 1.5) / 1000);
+    try {
+      return await api.open({
+        path: this.collection.path,
+        query: { watch: true, allowWatchBookmarks: true, resourceVersion, timeoutSeconds },
+        timeoutMs: timeoutSeconds * 1000 + api.timeoutMs / 2,
+      });
+    } catch (error) {
+      if (isForbidden(error)) return undefined;
+      throw error;
     }
+  }
+
+  private async read(body: AsyncIterable<Buffer>): Promise<void> {
+    const [started, from] = [Date.now(), this.resourceVersion];
     const decoder = new StringDecoder();
-    let rest = '';
+    let partial = '';
     for await (const chunk of body) {
-      const lines = (rest + decoder.write(chunk)).split('\n');
-      rest = lines.pop() ?? '';
+      const lines = (partial + decoder.write(chunk)).split('\n');
+      partial = lines.pop() ?? '';
       const changes = lines.filter((line) => line.trim() && this.apply(parseJson(line)));
       if (changes.length > 0) this.onChange();
     }
-    if (rest.trim()) throw new ApiError(this.api.server, 200);
+    if (partial.trim()) throw new ApiError(this.api.server, 200);
+    if (this.resourceVersion === from && Date.now() - started < SHORTEST_WATCH_MS) {
+      throw new UserError(t('{0} ended a watch as soon as it began. Check any proxy in between.', this.api.server));
+    }
   }
 
   /** Returns whether the event changed an object. */
@@ -103,7 +118,7 @@ export class Mirror<T extends { metadata: Metadata }> {
     if (!isRecord(event) || !isRecord(event.object)) throw new ApiError(this.api.server, 200);
     const { type, object } = event;
     if (type === 'ERROR') throw new ApiError(this.api.server, number(object.code) ?? 500, object);
-    if (isRecord(object.metadata)) this.resourceVersion = text(object.metadata.resourceVersion);
+    if (isRecord(object.metadata)) this.resourceVersion = text(object.metadata.resourceVersion) ?? this.resourceVersion;
     const item = type === 'BOOKMARK' ? undefined : this.collection.shape(object);
     if (!item) return false;
     if (type === 'DELETED') this.collection.remove(item.metadata);
@@ -118,9 +133,17 @@ export class Mirror<T extends { metadata: Metadata }> {
     if (!resourceVersion || held?.resourceVersion !== resourceVersion || held.uid !== uid) this.collection.set(item);
   }
 
+  private markCurrent(): void {
+    if (this.health.state === 'current') return;
+    this.health = { state: 'current' };
+    this.onChange();
+  }
+
   private markStale(error: unknown): void {
     const since = this.health.state === 'stale' ? this.health.since : Date.now();
-    this.health = { state: 'stale', since, why: error instanceof Error ? error.message : String(error) };
+    const message = error instanceof Error ? error.message : String(error);
+    const why = hasStatus(error, 410) ? t('Some changes were missed, so the cluster is being read again.') : message;
+    this.health = { state: 'stale', since, why };
     this.onChange();
   }
 }

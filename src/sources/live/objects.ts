@@ -15,7 +15,7 @@ async function getFrom(api: Api, resource: Resource, ref: Ref, namespace: string
   for (const version of resource.versions) {
     try {
       const value = await api.json({ path: resourcePath(resource, version, namespace, ref.name) });
-      if (!isRecord(value)) throw new ApiError(api.server, 200);
+      if (!isRecord(value) || !isRecord(value.metadata)) throw new ApiError(api.server, 200);
       return { state: 'found', value };
     } catch (error) {
       if (isNotFound(error)) continue;

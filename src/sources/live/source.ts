@@ -3,11 +3,10 @@ import type { Event } from '../../core/cluster/objects/event';
 import type { Ref } from '../../core/cluster/ref';
 import type { Listing, LogRequest, Origin, RawObject, Reading, Source } from '../../core/cluster/source';
 import type { Cluster } from '../../core/cluster/cluster';
-import { ABSENT } from '../answers';
 import type { Api } from './api';
 import { Discovery } from './discovery';
 import { Lists } from './lists';
-import { readLog } from './logs';
+import { Logs } from './logs';
 import type { Health } from './mirror';
 import { LiveModel, type Progress } from './model';
 import { getObject } from './objects';
@@ -29,6 +28,7 @@ export class ServerSource implements LiveSource {
   private readonly listeners = new Set<() => void>();
   private readonly model: LiveModel;
   private readonly lists: Lists;
+  private readonly logs: Logs;
   private readonly discovery: Discovery;
 
   constructor(
@@ -41,6 +41,7 @@ export class ServerSource implements LiveSource {
     this.model = new LiveModel(api, () => this.listeners.forEach((listener) => queueMicrotask(listener)));
     this.cluster = this.model.store;
     this.lists = new Lists(api);
+    this.logs = new Logs(api);
     this.discovery = new Discovery(api);
   }
 
@@ -71,10 +72,8 @@ export class ServerSource implements LiveSource {
     return getObject(this.api, this.discovery, ref, this.defaultNamespace);
   }
 
-  async log(request: LogRequest): Promise<Reading<string>> {
-    // For a pod without a node the server sends an empty log, as if the container had run in silence.
-    const pod = this.cluster.pod(request.namespace, request.pod);
-    return pod && !pod.spec.nodeName ? ABSENT : readLog(this.api, request);
+  log(request: LogRequest): Promise<Reading<string>> {
+    return this.logs.read(request, this.cluster.pod(request.namespace, request.pod));
   }
 
   onDidChange(listener: () => void): () => void {
