@@ -1,49 +1,14 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
-import { connect } from '../../src/sources/live';
-import { sharedLab } from '../lab';
-import { node, pod } from '../support/objects';
-import { failsWith, kubeconfigOf, modelOf, useFolders } from '../unit/sources/support';
-import { startRelay } from './relay';
+import { node } from '../support/objects';
+import { failsWith } from '../unit/sources/support';
+import { expired, useRelay, waiting } from './live-faults-support';
 
 describe('a live source on a real network', function () {
   this.timeout(120_000);
-  const folder = useFolders();
-  const waiting = (name) => pod(name, { schedulerName: 'nobody' });
-  const expired = { kind: 'Status', code: 410, reason: 'Expired', message: 'too old' };
-  const opened = [];
   let lab, relay, direct;
-
-  async function open({
-    cluster = { server: relay.server },
-    user = { token: lab.token },
-    files = {},
-    ...options
-  } = {}) {
-    const kubeconfig = path.join(folder({ config: kubeconfigOf(cluster, user), ...files }), 'config');
-    opened.push(await connect({ kubeconfig, watch: false, ...options }));
-    return opened.at(-1);
-  }
-  const catchesUp = (source) =>
-    lab.waitFor(
-      'a model equal to a fresh list',
-      async () => isDeepStrictEqual(modelOf(source), modelOf(await open({ cluster: direct }))),
-      20_000,
-    );
-  const remove = (name) => lab.request('DELETE', `/api/v1/namespaces/default/pods/${name}`);
-
-  before(async () => {
-    lab = await sharedLab();
-    await lab.reset();
-    direct = { server: lab.server, 'certificate-authority-data': btoa(lab.ca) };
-  });
-  beforeEach(async () => (relay = await startRelay(lab)));
-  afterEach(() => {
-    for (const source of opened.splice(0)) source.close();
-    relay.stop();
-  });
+  const { folder, open, catchesUp, remove } = useRelay((parts) => ({ lab, relay, direct } = parts));
 
   describe('watching', () => {
     it('follows additions, changes and deletions without listing again', async () => {
@@ -103,7 +68,7 @@ describe('a live source on a real network', function () {
         ['CronJob', 404],
         ['DaemonSet', 200],
       ]) {
-        relay.answerOnce(/./, status, '<html>');
+        relay.answerAll(/./, status, '<html>');
         assert.equal((await source.list(kind)).seen, 'none', kind);
       }
     });
@@ -210,6 +175,18 @@ describe('a live source on a real network', function () {
       assert.equal([...source.cluster.pods()].length, 510);
       assert.deepEqual([...counts], [500, 510]);
       assert.equal(relay.requests.filter((url) => url.includes('/pods')).length, 2);
+    });
+
+    it('asks again for a page that broke off, and for no other', async () => {
+      relay.once(/continue=/, (request, response) =>
+        relay.pass(request, response, (answer) =>
+          answer.once('data', (chunk) =>
+            response.write(chunk.subarray(0, 100), () => response.socket.resetAndDestroy()),
+          ),
+        ),
+      );
+      await catchesUp(await open());
+      assert.deepEqual([relay.count(/continue=/), relay.count(/pods/)], [2, 3]);
     });
 
     it('starts over when a page has expired', async () => {
