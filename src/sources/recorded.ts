@@ -1,5 +1,6 @@
 import type { LogRequest, RawObject, Source } from '../core/cluster/source';
 import { logKey } from '../core/snapshot/format';
+import { keep } from './recording/kept';
 import { Recording } from './recording/recording';
 import { RecordedSource, type LogReader, type RecordedOptions } from './recording/source';
 
@@ -14,7 +15,7 @@ export function recordedSource({
   ...options
 }: RecordedOptions & { objects: RawObject[]; logs?: RecordedLog[] }): Source {
   const recording = new Recording();
-  recording.add({ objects });
+  recording.add({ objects: objects.flatMap((object) => keep(object, () => object) ?? []) });
   const texts = new Map(logs.map((log) => [logKey(log), log.text]));
   const readLog: LogReader = (request) => {
     const value = texts.get(logKey(request));

@@ -1,64 +1,145 @@
+import { t } from '@vscode/l10n';
+import { setImmediate } from 'node:timers/promises';
 import { isRecord, text } from '../../core/cluster/shape';
 import type { RawObject } from '../../core/cluster/source';
+import { keep, type Kept } from '../recording/kept';
 import type { Batch } from '../recording/recording';
+import { looksBinary } from '../text/encoding';
+import { JsonSplitter, parseJson } from './json';
+import { BrokenText, checkCount, Refusal } from './limits';
+import { LogCutter, type LogBlock } from './log-blocks';
+import type { DocumentSink, Splitter } from './splitter';
+import type { Vault } from './vault';
 
-/** The text is no whole JSON or YAML. The parser's own message is left out, as it quotes the file. */
-export class BrokenText extends Error {}
+type ListOf = Batch['listOf'];
 
 export interface SavedBatch extends Batch {
   /** The list is one page of several. */
   continues?: boolean;
 }
 
-async function parseDocuments(content: string): Promise<unknown[]> {
-  if (/^\s*[{[]\s*["{]/.test(content)) {
-    try {
-      return [JSON.parse(content) as unknown].flat();
-    } catch {
-      return parseJsonStream(content);
+/** An item with no kind of its own waits, packed, for the end of its list: YAML names the kind last. */
+type Item = Kept | (() => string);
+
+function listOfIn(list: unknown): ListOf {
+  const kind = isRecord(list) && /^(.+)List$/.exec(text(list.kind) ?? '')?.[1];
+  return kind ? { apiVersion: text(list.apiVersion) ?? 'v1', kind } : undefined;
+}
+
+function isList({ kind, items }: RawObject): boolean {
+  return Boolean(text(kind)?.endsWith('List')) && (items === null || Array.isArray(items));
+}
+
+/** Half a YAML list is still valid YAML, but kubectl writes `kind` after the items. */
+function isCutList(document: RawObject): boolean {
+  return 'apiVersion' in document && ('items' in document || Object.keys(document).length === 1);
+}
+
+/** A function of its own, so that what it returns holds on to nothing but the packed text. */
+function unpacker(packed: () => string, listOf: ListOf): Kept['whole'] {
+  return () => ({ ...listOf, ...(JSON.parse(packed()) as RawObject) });
+}
+
+class Collector implements DocumentSink {
+  private readonly lists: { items: Item[]; listOf: ListOf; continues: boolean }[] = [];
+  private readonly singles: Item[] = [];
+  private items: Item[] = [];
+  private count = 0;
+
+  constructor(private readonly vault: Vault) {}
+
+  item(json: string, head: unknown): void {
+    const object = parseJson(json);
+    if (!isRecord(object)) return;
+    // An array of lists, as `jq -s` makes it.
+    if (head === undefined && isList(object)) return this.addList(object, []);
+    const item = this.cutDown(object, listOfIn(head));
+    if (item) this.items.push(item);
+  }
+
+  document(value: unknown): void {
+    const { items } = this;
+    this.items = [];
+    if (!isRecord(value)) return;
+    if (isList(value)) return this.addList(value, items);
+    if (isCutList(value)) throw new BrokenText();
+    // A copy, as strings from the YAML parser hold on to the text around them.
+    const single = text(value.kind) && this.cutDown(structuredClone(value), undefined);
+    if (single) this.singles.push(single);
+  }
+
+  async batches(): Promise<SavedBatch[]> {
+    const batches: SavedBatch[] = [];
+    for (const { items, ...list } of this.lists) batches.push({ ...list, objects: await resolve(items, list.listOf) });
+    const objects = await resolve(this.singles, undefined);
+    return objects.length > 0 ? [...batches, { objects, alone: objects.length === 1 }] : batches;
+  }
+
+  private addList(list: RawObject, items: Item[]): void {
+    const listOf = listOfIn(list);
+    for (const object of Array.isArray(list.items) ? list.items.filter(isRecord) : []) {
+      const item = this.cutDown(object, listOf);
+      if (item) items.push(item);
     }
+    checkCount(++this.count);
+    this.lists.push({ items, listOf, continues: isRecord(list.metadata) && Boolean(list.metadata.continue) });
   }
-  const { parseAllDocuments } = await import('yaml');
-  return parseAllDocuments(content, { uniqueKeys: false, prettyErrors: false, merge: true }).map((document) => {
-    if (document.errors.length > 0) throw new BrokenText();
-    return document.toJS() as unknown;
-  });
-}
 
-/** The output of several commands, one after the other: only a whole document closes in the first column. */
-function parseJsonStream(content: string): unknown[] {
-  try {
-    return content.split(/(?<=^\}|^\{.*\})\s*\n(?=\{)/m).map((document) => JSON.parse(document) as unknown);
-  } catch {
-    throw new BrokenText();
+  private cutDown(object: RawObject, listOf: ListOf): Item | undefined {
+    checkCount(++this.count);
+    if (!isRecord(object.metadata)) return undefined;
+    const packed = this.vault.put(JSON.stringify(object));
+    return listOf || (object.kind && object.apiVersion)
+      ? keep({ ...listOf, ...object }, unpacker(packed, listOf))
+      : packed;
   }
 }
 
-function isObject(document: RawObject): boolean {
-  return Boolean(text(document.kind) && text(document.apiVersion)) && isRecord(document.metadata);
-}
-
-function isList(document: RawObject): boolean {
-  return Boolean(text(document.kind)?.endsWith('List')) && (document.items === null || Array.isArray(document.items));
-}
-
-function listBatch({ kind: listKind, apiVersion: listVersion, items, metadata }: RawObject): SavedBatch {
-  const objects = Array.isArray(items) ? items.filter(isRecord) : [];
-  const continues = isRecord(metadata) && Boolean(metadata.continue);
-  const kind = text(listKind)?.slice(0, -'List'.length);
-  if (!kind) return { objects, continues };
-  const listOf = { apiVersion: text(listVersion) ?? 'v1', kind };
-  return { objects: objects.map((object) => ({ ...listOf, ...object })), listOf, continues };
-}
-
-/** The Kubernetes objects in a file's text. Any other JSON or YAML gives no batch. */
-export async function parseBatches(content: string): Promise<SavedBatch[]> {
-  const documents = (await parseDocuments(content)).filter(isRecord);
-  // Half a YAML list is still valid YAML, but kubectl writes `kind` after the items.
-  if (documents.some((document) => 'apiVersion' in document && 'items' in document && !isList(document))) {
-    throw new BrokenText();
+async function resolve(items: readonly Item[], listOf: ListOf): Promise<Kept[]> {
+  const objects: Kept[] = [];
+  for (const [index, item] of items.entries()) {
+    const whole = typeof item === 'function' && unpacker(item, listOf);
+    const kept = whole ? keep(whole(), whole) : (item as Kept);
+    if (kept) objects.push(kept);
+    if (whole && index % 100 === 99) await setImmediate();
   }
-  const objects = documents.filter((document) => !isList(document) && isObject(document));
-  const lists = documents.filter(isList).map(listBatch);
-  return objects.length > 0 ? [...lists, { objects, alone: objects.length === 1 }] : lists;
+  return objects;
+}
+
+async function splitterFor(start: string, sink: DocumentSink): Promise<Splitter> {
+  if (looksBinary(start) || start.startsWith('PK\x03\x04')) {
+    throw new Refusal((name) => t('{0} is not text. Unpack it first: only gzip and tar are read as they are.', name));
+  }
+  if (/^(?:Warning: .*\n)*\s*[{[]\s*["{]/.test(start)) return new JsonSplitter(sink);
+  const { YamlSplitter } = await import('./yaml');
+  return new YamlSplitter(sink);
+}
+
+/**
+ * The Kubernetes objects in a file's text, cut down as they arrive. Any other JSON or YAML gives no batch, and a
+ * blank text gives `undefined`.
+ */
+export async function readBatches(
+  pieces: AsyncIterable<string>,
+  vault: Vault,
+  onLog: (block: LogBlock) => void,
+): Promise<SavedBatch[] | undefined> {
+  const collector = new Collector(vault);
+  const cutter = new LogCutter(onLog);
+  let splitter: Splitter | undefined;
+  const split = async (outside: string): Promise<void> => {
+    if (!splitter && outside.trim()) splitter = await splitterFor(outside, collector);
+    splitter?.push(outside);
+  };
+  let start = '';
+  for await (const piece of pieces) {
+    start += cutter.push(piece);
+    if (!splitter && start.length < 1024) continue;
+    await split(start);
+    start = '';
+  }
+  await split(start + cutter.push());
+  if (cutter.open) throw new BrokenText();
+  splitter?.end();
+  return splitter && collector.batches();
 }

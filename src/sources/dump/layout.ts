@@ -5,11 +5,11 @@ import type { DumpFile } from './files';
 const NAMESPACE_LISTS = 'events replication-controllers services daemonsets deployments replicasets pods'.split(' ');
 
 function stem({ parts }: DumpFile): string {
-  return (parts.at(-1) ?? '').replace(/\.\w+$/, '');
+  return (parts.at(-1) ?? '').replace(/\.\w+(\.gz)?$/, '');
 }
 
-export function holdsObjects({ path }: DumpFile): boolean {
-  return /\.(json|ya?ml)$/i.test(path);
+export function holdsObjects({ parts }: DumpFile): boolean {
+  return /\.(jsonl?|ndjson|ya?ml)(\.gz)?$/i.test(parts.at(-1) ?? '');
 }
 
 /** The namespace whose list a file would be in a `cluster-info dump`. */
@@ -19,7 +19,10 @@ export function namespaceByPlace(file: DumpFile): string | undefined {
 
 /** What a file that cannot be read must have held, going by its name. */
 export function resourceByName(file: DumpFile): string | undefined {
-  const kind = stem(file).replaceAll('-', '');
+  // A must-gather starts its names with `gpu_`.
+  const kind = stem(file)
+    .replace(/^gpu_(?:opera(?:nd|tor)_)?([a-z]+).*/, '$1')
+    .replaceAll('-', '');
   const known = KNOWN_RESOURCES.find((resource) => isMeant(resource, { kind }));
   return known ? nameOf(known) : NAMESPACE_LISTS.find((name) => name === stem(file));
 }
@@ -34,8 +37,7 @@ export function chosenNamespaces(files: readonly DumpFile[]): string[] | undefin
   return chosen.length > 0 && !chosen.includes('kube-public') ? chosen : undefined;
 }
 
-/** The log files by `namespace/pod`. */
-export function logFiles(files: readonly DumpFile[]): Map<string, DumpFile> {
-  const logs = files.filter(({ parts }) => parts.at(-1) === 'logs.txt');
-  return new Map(logs.map((file) => [file.parts.slice(-3, -1).join('/'), file]));
+/** The `namespace/pod` whose logs a file holds in a `cluster-info dump`. */
+export function podByPlace({ parts }: DumpFile): string | undefined {
+  return /^logs\.txt(\.gz)?$/.test(parts.at(-1) ?? '') ? parts.slice(-3, -1).join('/') : undefined;
 }

@@ -1,52 +1,86 @@
 import { t } from '@vscode/l10n';
-import { open, type FileHandle } from 'node:fs/promises';
 import type { LogRequest, Reading } from '../../core/cluster/source';
-import { describeLog, MAX_LOG_BYTES, unseen, withoutCutLine } from '../answers';
-import type { DumpFile } from './files';
+import { describeLog, unseen } from '../answers';
+import { textOf, type DumpFile } from './files';
+import { LogCutter, type LogBlock } from './log-blocks';
+import type { Vault } from './vault';
 
-const CHUNK_BYTES = 256 * 1024;
 const FAILED_READ = /^(?:Request log error|Create log request error): (.*)\s*$/;
 
-/** Searches in chunks, as kubectl puts no limit on the size of a log. */
-async function find(handle: FileHandle, marker: string, from: number): Promise<number | undefined> {
-  const overlap = Buffer.byteLength(marker);
-  const buffer = Buffer.allocUnsafe(CHUNK_BYTES + overlap);
-  for (let position = from; ; position += CHUNK_BYTES) {
-    const { bytesRead } = await handle.read(buffer, 0, buffer.length, position);
-    const index = buffer.subarray(0, bytesRead).indexOf(marker);
-    if (index >= 0) return position + index;
-    if (bytesRead < buffer.length) return undefined;
-  }
-}
+/** The logs in one file, by container. A log that is cut short is `undefined`. */
+export type ContainerLogs = Map<string, string | undefined>;
+export type LogFormat = (text: AsyncIterable<string>) => Promise<ContainerLogs>;
 
-async function readBlock(handle: FileHandle, name: string, request: LogRequest): Promise<Reading<string> | undefined> {
-  const title = `logs for container ${request.container} of pod ${request.namespace}/${request.pod} ====`;
-  const opening = await find(handle, `==== START ${title}`, 0);
-  if (opening === undefined) return undefined;
-  // END is not always at the start of a line: kubectl adds no newline to a log that lacks one.
-  const end = await find(handle, `==== END ${title}`, opening);
-  if (end === undefined) return unseen(describeLog(request), t('{0} is cut short. Make the dump again.', name));
-  const start = Math.max(opening, end - MAX_LOG_BYTES);
-  const { buffer } = await handle.read(Buffer.alloc(end - start), 0, end - start, start);
-  const block = buffer.toString();
-  const value = start === opening ? block.replace(/^.*\r?\n?/, '') : withoutCutLine(block);
+/** Stands for the container in a log that names none. */
+export const ONLY_CONTAINER = '';
+
+type Answer = (request: LogRequest) => Reading<string> | undefined;
+
+/** A `logs.txt` of `cluster-info dump`. */
+export const readBlocks: LogFormat = async (text) => {
+  const logs: ContainerLogs = new Map();
+  const cutter = new LogCutter((block) => logs.set(block.container, block.text));
+  for await (const piece of text) cutter.push(piece);
+  cutter.push();
+  return cutter.open ? logs.set(cutter.open.container, undefined) : logs;
+};
+
+function reading(request: LogRequest, value: string): Reading<string> {
   const failure = FAILED_READ.exec(value)?.[1];
   return failure === undefined
     ? { state: 'found', value }
     : unseen(describeLog(request), t('kubectl could not read it when the dump was made: {0}', failure));
 }
 
-/** One container's part of a `logs.txt`, which never holds the run before a restart. */
-export async function readDumpLog(file: DumpFile, request: LogRequest): Promise<Reading<string> | undefined> {
-  if (request.previous) return undefined;
-  const name = file.parts.join('/');
-  let handle: FileHandle | undefined;
-  try {
-    handle = await open(file.path);
-    return await readBlock(handle, name, request);
-  } catch {
-    return unseen(describeLog(request), t('{0} could not be read. Check that it is still there and readable.', name));
-  } finally {
-    await handle?.close();
+/** The logs of a dump. Those on disk are read on demand; of the others, the ends are kept packed. */
+export class DumpLogs {
+  private readonly files = new Map<string, () => Promise<Answer>>();
+  private readonly blocks = new Map<string, () => string>();
+
+  constructor(private readonly vault: Vault) {}
+
+  addBlock({ namespace, pod, container, text }: LogBlock): void {
+    this.blocks.set(`${namespace}/${pod}/${container}`, this.vault.put(text));
   }
+
+  async addFile(key: string, file: DumpFile, format: LogFormat): Promise<void> {
+    const loaded = file.fleeting && (await this.load(file, format, (log) => this.vault.put(log)));
+    this.files.set(key, async () => loaded || this.load(file, format, (log) => () => log));
+  }
+
+  /** `fileKeys` name the files that may hold the log. */
+  async read(request: LogRequest, fileKeys: readonly string[]): Promise<Reading<string> | undefined> {
+    const { namespace, pod, container, previous } = request;
+    const block = !previous && this.blocks.get(`${namespace}/${pod}/${container}`);
+    if (block) return reading(request, block());
+    const file = fileKeys.map((key) => this.files.get(key)).find(Boolean);
+    return (await file?.())?.(request);
+  }
+
+  private async load(file: DumpFile, format: LogFormat, hold: (log: string) => () => string): Promise<Answer> {
+    const name = file.parts.join('/');
+    const held = new Map<string, (() => string) | undefined>();
+    try {
+      for (const [container, log] of await format(textOf(file)))
+        held.set(container, log === undefined ? log : hold(log));
+    } catch {
+      return answerOfUnreadable(name);
+    }
+    return answerOf(name, held);
+  }
+}
+
+function answerOfUnreadable(name: string): Answer {
+  return (request) =>
+    unseen(describeLog(request), t('{0} could not be read. Check that it is still there and readable.', name));
+}
+
+function answerOf(name: string, held: ReadonlyMap<string, (() => string) | undefined>): Answer {
+  return (request) => {
+    const container = [request.container, ONLY_CONTAINER].find((key) => held.has(key));
+    if (container === undefined) return undefined;
+    const log = held.get(container);
+    if (log) return reading(request, log());
+    return unseen(describeLog(request), t('{0} is cut short. Make the dump again.', name));
+  };
 }

@@ -1,15 +1,18 @@
 import { groupOf } from '../../core/cluster/kinds';
-import { isRecord, scalar, text } from '../../core/cluster/shape';
+import { isRecord } from '../../core/cluster/shape';
 import type { RawObject } from '../../core/cluster/source';
-import { isMeant, isSecret, KNOWN_RESOURCES, nameOf, type Resource } from '../resource';
+import { isMeant, KNOWN_RESOURCES, nameOf, type Resource } from '../resource';
+import type { Kept } from './kept';
 
 /** Objects that were saved together, such as one list. */
 export interface Batch {
-  objects: RawObject[];
+  objects: Kept[];
   /** What a typed list holds, even when it is empty. */
   listOf?: { kind: string; apiVersion: string };
   /** Set when the batch is known to be the list of one namespace. */
   namespace?: string;
+  /** Set when the batch is one of lists that are known to cover every namespace. */
+  everywhere?: boolean;
   /** One object that was saved alone, which says nothing about its siblings. */
   alone?: boolean;
 }
@@ -24,7 +27,7 @@ export interface Gap {
 /** What a recording holds of one kind. */
 export interface Shelf {
   resource: Resource;
-  objects: Map<string, RawObject>;
+  objects: Map<string, Kept>;
   /** The namespaces for which a list was saved. */
   listedIn: Set<string>;
   /** A list was cluster-wide: of a kind without namespaces, or with objects of several. */
@@ -58,16 +61,13 @@ export class Recording {
   private readonly shelvesByKind = new Map<string, Shelf>();
 
   /** Returns the shelves of the kinds that the batch lists. */
-  add({ objects, listOf, namespace, alone }: Batch): Shelf[] {
+  add({ objects, listOf, namespace, everywhere, alone }: Batch): Shelf[] {
     const listed = new Set<Shelf>();
     const namespaces = new Set(namespace === undefined ? [] : [namespace]);
     for (const object of objects) {
-      const metadata = metadataOf(object);
-      const [kind, apiVersion, name] = [text(object.kind), text(object.apiVersion), scalar(metadata.name)];
-      if (!kind || !apiVersion || !name || isSecret({ kind, group: groupOf(apiVersion) })) continue;
-      const shelf = this.shelfFor(kind, apiVersion, metadata.namespace !== undefined);
-      const home = shelf.resource.namespaced ? (text(metadata.namespace) ?? 'default') : undefined;
-      const key = objectKey(name, home);
+      const shelf = this.shelfFor(object.kind, object.apiVersion, object.namespace !== undefined);
+      const home = shelf.resource.namespaced ? (object.namespace ?? 'default') : undefined;
+      const key = objectKey(object.name, home);
       if (!isOlder(object, shelf.objects.get(key))) shelf.objects.set(key, object);
       if (home !== undefined) namespaces.add(home);
       listed.add(shelf);
@@ -76,7 +76,7 @@ export class Recording {
     if (listOf) listed.add(this.shelfFor(listOf.kind, listOf.apiVersion, namespace !== undefined));
     for (const shelf of listed) {
       for (const name of namespaces) shelf.listedIn.add(name);
-      shelf.listedEverywhere ||= !shelf.resource.namespaced || namespaces.size > 1;
+      shelf.listedEverywhere ||= everywhere === true || !shelf.resource.namespaced || namespaces.size > 1;
       shelf.maybeEverywhere ||= namespace === undefined;
       shelf.typed ||= listOf !== undefined;
     }
@@ -119,6 +119,6 @@ export class Recording {
 }
 
 /** Of two copies of an object, the one that was saved later wins, whichever file is read first. */
-function isOlder(object: RawObject, other: RawObject | undefined): boolean {
-  return other !== undefined && Number(metadataOf(object).resourceVersion) < Number(metadataOf(other).resourceVersion);
+function isOlder(object: Kept, other: Kept | undefined): boolean {
+  return other !== undefined && object.version < other.version;
 }

@@ -9,7 +9,6 @@ import { ClusterStore } from '../../core/cluster/store';
 import { ABSENT, describeLog, endOfLog, eventsAbout, kubectl, unseen } from '../answers';
 import { isMeant, KNOWN_RESOURCES, type Resource } from '../resource';
 import { RecordedCoverage } from './coverage';
-import { newestTime } from './newest-time';
 import { objectKey, type Recording } from './recording';
 
 export interface RecordedOptions {
@@ -65,7 +64,7 @@ export class RecordedSource implements Source {
     return (this.newest ??= this.recording
       .shelves()
       .flatMap(({ objects }) => [...objects.values()])
-      .reduce((newest, object) => Math.max(newest, newestTime(object)), 0));
+      .reduce((newest, object) => Math.max(newest, object.newest), 0));
   }
 
   list<K extends Kind>(kind: K, namespace?: string): Promise<Listing<ObjectOf<K>>> {
@@ -87,7 +86,7 @@ export class RecordedSource implements Source {
     const candidates = [...KNOWN_RESOURCES, ...held].filter((resource) => isMeant(resource, ref));
     for (const resource of candidates) {
       const key = objectKey(ref.name, resource.namespaced ? namespace : undefined);
-      const value = this.recording.shelf(resource)?.objects.get(key);
+      const value = this.recording.shelf(resource)?.objects.get(key)?.whole();
       if (value) return Promise.resolve({ state: 'found', value });
     }
     const coverage = candidates[0] && this.coverageOf(candidates[0], namespace);
@@ -115,7 +114,7 @@ export class RecordedSource implements Source {
     let items = this.shaped.get(kind);
     if (!items) {
       const objects = [...(this.recording.shelf(KINDS[kind])?.objects.values() ?? [])];
-      items = objects.map((object) => KINDS[kind].shape(object)).filter((item) => item !== undefined);
+      items = objects.map(({ slim }) => slim).filter((item) => item !== undefined);
       this.shaped.set(kind, items);
     }
     return items as readonly ObjectOf<K>[];

@@ -1,0 +1,93 @@
+import { t } from '@vscode/l10n';
+import type { LogRequest, Reading } from '../../core/cluster/source';
+import { errorCode } from '../error-code';
+import { Recording } from '../recording/recording';
+import { nameOf } from '../resource';
+import { readBatches, type SavedBatch } from './documents';
+import { textOf, type DumpFile } from './files';
+import { chosenNamespaces, holdsObjects, namespaceByPlace, podByPlace, resourceByName } from './layout';
+import { BrokenText, Refusal } from './limits';
+import { DumpLogs, readBlocks } from './logs';
+import { MustGather } from './must-gather';
+import { placePrintedLists } from './printed';
+import { Vault } from './vault';
+
+export const DUMP_COMMAND = 'kubectl cluster-info dump -A --output-directory DIR';
+
+export function whyUnreadable(name: string, error: unknown): string {
+  if (error instanceof Refusal) return error.about(name);
+  const code = errorCode(error);
+  if (code === 'ENOENT') return t('{0} does not exist. Check the path, or make a dump with "{1}".', name, DUMP_COMMAND);
+  if (code?.startsWith('Z_')) return t('The archive {0} is cut short or damaged. Copy it again.', name);
+  return code === undefined
+    ? t('{0} is cut short or is not JSON or YAML. Save it again, or make a dump with "{1}".', name, DUMP_COMMAND)
+    : t('{0} could not be read ({1}). Check the path and its permissions.', name, code);
+}
+
+/** Fills a recording from the files of a dump. A file counts in full or not at all. */
+export class DumpReader {
+  readonly recording = new Recording();
+  private readonly vault = new Vault();
+  private readonly logs = new DumpLogs(this.vault);
+  private readonly mustGather = new MustGather(this.recording, this.logs);
+
+  constructor(private readonly signal?: AbortSignal) {}
+
+  /** Reads every file that it can, and notes each of the others as a gap. */
+  async readAll(files: AsyncIterable<DumpFile>): Promise<void> {
+    const lists: DumpFile[] = [];
+    for await (const file of files) {
+      const pod = podByPlace(file);
+      if (holdsObjects(file)) lists.push(file);
+      try {
+        if (pod) await this.logs.addFile(pod, file, readBlocks);
+        else await (holdsObjects(file) ? this.readObjects(file) : this.mustGather.read(file));
+      } catch (error) {
+        const why = whyUnreadable(file.parts.join('/'), error);
+        this.recording.gaps.push({ resource: resourceByName(file), namespace: namespaceByPlace(file), why });
+      }
+      this.signal?.throwIfAborted();
+    }
+    this.noteChosen(chosenNamespaces(lists));
+    this.mustGather.finish();
+  }
+
+  async readObjects(file: DumpFile): Promise<void> {
+    const batches = await readBatches(textOf(file, this.signal), this.vault, (block) => this.logs.addBlock(block));
+    if (!batches && resourceByName(file) !== undefined) throw new BrokenText();
+    if (!batches) return;
+    this.noteChosen(placePrintedLists(batches));
+    for (const batch of batches) this.record(file, batch);
+    this.mustGather.notice(file, batches);
+  }
+
+  log(request: LogRequest): Promise<Reading<string> | undefined> {
+    // `cluster-info dump` never holds the run before a restart.
+    const byPlace = request.previous ? [] : [`${request.namespace}/${request.pod}`];
+    return this.logs.read(request, [...byPlace, this.mustGather.logFile(request)]);
+  }
+
+  private noteChosen(namespaces: readonly string[] | undefined): void {
+    if (!namespaces) return;
+    this.recording.someNamespacesOnly =
+      namespaces.length > 0
+        ? t(
+            'The dump covers only some namespaces ({0}). Make it again with "{1}".',
+            namespaces.join(', '),
+            DUMP_COMMAND,
+          )
+        : t('The dump covers only some namespaces. Make it again with "{0}".', DUMP_COMMAND);
+  }
+
+  private record(file: DumpFile, batch: SavedBatch): void {
+    // Only `cluster-info dump` names folders after namespaces, and its lists are typed.
+    const place = batch.listOf && namespaceByPlace(file);
+    const namespace =
+      batch.namespace ?? (batch.objects.every((object) => object.namespace === place) ? place : undefined);
+    const shelves = this.recording.add({ ...batch, namespace });
+    for (const { resource } of batch.continues ? shelves : []) {
+      const why = t('{0} holds only one page of its list. Save it again without a limit.', file.parts.join('/'));
+      this.recording.gaps.push({ resource: nameOf(resource), namespace, why });
+    }
+  }
+}
