@@ -26,7 +26,7 @@ export function originLabel(origin: Origin): string {
 /** An open source and the listener on it. */
 export class Connection {
   readonly label: string;
-  /** The same for every connection to one context, dump or the demo. */
+  /** The same for every connection to one context and server, dump or the demo. */
   readonly key: string;
   private timer?: NodeJS.Timeout;
   private readonly stopListening?: () => void;
@@ -57,7 +57,8 @@ export class Connection {
     onChange: () => void,
   ) {
     this.label = originLabel(request.origin);
-    this.key = JSON.stringify(request.origin);
+    // A kubeconfig can be rewritten so that the same context names another cluster.
+    this.key = JSON.stringify({ ...request.origin, server: live?.api.server });
     this.stopListening = live?.onDidChange(() => {
       this.timer ??= setTimeout(() => {
         this.timer = undefined;
