@@ -36,6 +36,7 @@ describe('a live source after a fault', function () {
       const source = await open({ watch: true, timeoutMs: 2000 });
       await Promise.all([goesStale(source, /did not answer/), lab.create(waiting('unheard'))]);
       await catchesUp(source);
+      assert.equal(relay.count(POD_LIST), 2);
     });
 
     for (const [fault, why, ...answer] of [

@@ -5,7 +5,7 @@ import { qualifiedName } from '../../core/cluster/ref';
 import { isRecord, number, text, type Shape } from '../../core/cluster/shape';
 import { UserError } from '../../core/cluster/user-error';
 import { parseJson, type Api } from './api';
-import { ApiError, ConnectionError, hasStatus, isForbidden } from './errors';
+import { ApiError, ConnectionError, hasStatus, isForbidden, isTimeout } from './errors';
 import { listAll } from './pages';
 import { jittered, rest } from './retry';
 
@@ -70,8 +70,9 @@ export class Mirror<T extends { metadata: Metadata }> {
         opened = events && Date.now();
         if (events) await this.read(events);
       } catch (error) {
-        // A watch that was cut goes on from where it was. After anything else, the server may have lost its past.
-        mustList = opened === undefined || !(error instanceof ConnectionError);
+        // Only a watch that was just cut goes on from where it was. After a longer break the server may have been
+        // restored from a backup, and it answers a version from its future with silence.
+        mustList = opened === undefined || !(error instanceof ConnectionError) || isTimeout(error);
         if (!isClosed()) this.markStale(error);
       }
       const steady = opened !== undefined && Date.now() - opened > STEADY_MS;
