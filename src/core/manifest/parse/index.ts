@@ -1,4 +1,5 @@
 import type { Manifest, ManifestDocument, Span } from '../document';
+import { kindCaseErrors } from './kind-case';
 import { checkAliased, checkSize } from './limits';
 import { parsePart, type Part } from './part';
 import { positionsIn } from './sorted';
@@ -27,8 +28,10 @@ function split(text: string): Span[] {
  * Reads YAML or JSON as kubectl does, and a template as far as it can be known. With the `previous` reading of the
  * same file, only the documents that changed are parsed. Throws a `UserError` for a text beyond the limits.
  */
-export function parseManifest(text: string, previous?: Manifest): Manifest {
-  checkSize(text);
+export function parseManifest(written: string, previous?: Manifest): Manifest {
+  checkSize(written);
+  // A lone CR ends a line in YAML, but not for our parser. Every offset stays as it is.
+  const text = written.replace(/\r(?!\n)/g, '\n');
   const known = previous && partsOf.get(previous);
   const parts = new Map<string, Part>();
   const documents: ManifestDocument[] = [];
@@ -54,7 +57,7 @@ export function parseManifest(text: string, previous?: Manifest): Manifest {
   const manifest: Manifest = {
     text,
     documents,
-    errors,
+    errors: [...errors, ...documents.flatMap(kindCaseErrors)],
     rangeOf: ({ start, end }) => ({ start: fromOne(start), end: fromOne(end) }),
   };
   partsOf.set(manifest, parts);
