@@ -57,7 +57,6 @@ async function classFix(site: Site, { pod, operand }: Observation): Promise<Fix>
       cluster.nodes().filter((other) => !isGpuNode(other) && stackOn(cluster, other.metadata.name).length > 0),
     ),
   );
-  const helm = pod.metadata.labels?.['app.kubernetes.io/instance'];
   const notes = [
     ...change.effects,
     ...(onCpuNodes.some((other) => other !== node)
@@ -66,9 +65,6 @@ async function classFix(site: Site, { pod, operand }: Observation): Promise<Fix>
             'On nodes with no NVIDIA runtime the plugin will stay in ContainerCreating, which can hold up the rollout: give it a nodeSelector for the GPU nodes.',
           ),
         ]
-      : []),
-    ...(helm && !operand
-      ? [t('Set runtimeClassName in the values of the Helm release {0} too, so that it lasts.', helm)]
       : []),
   ];
   return {

@@ -44,13 +44,7 @@ export function letOnFix(site: Site, exclusion: Exclusion): Fix {
   const notes = [
     ...(taints.length === 0
       ? []
-      : [
-          operand
-            ? policyRisk()
-            : t(
-                'The plugin restarts on every node; running GPU pods carry on. If Helm installed it, add the toleration to its values too.',
-              ),
-        ]),
+      : [operand ? policyRisk() : t('The plugin restarts on every node; running GPU pods carry on.')]),
     ...(needsLabel
       ? [
           t(
