@@ -55,7 +55,7 @@ export function parseManifest(written: string, previous?: Manifest): Manifest {
     return { line: line + 1, column: column + 1 };
   };
   const manifest: Manifest = {
-    text,
+    text: written,
     documents,
     errors: [...errors, ...documents.flatMap(kindCaseErrors)],
     rangeOf: ({ start, end }) => ({ start: fromOne(start), end: fromOne(end) }),
