@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import { execFile, type ExecFileException } from 'node:child_process';
+import { readFile } from 'node:fs/promises';
 import { list, object, or, scalar, text, flag, type Shaped } from '../../core/cluster/shape';
 import { UserError } from '../../core/cluster/user-error';
 import { oneLine } from './errors';
@@ -22,14 +23,20 @@ const status = object({ token: text, clientCertificateData: text, clientKeyData:
 const execCredential = object({}, { status });
 export type ExecStatus = Shaped<typeof status>;
 
-function execInfo({ apiVersion, provideClusterInfo }: Plugin, { cluster }: Target): string {
+async function clusterInfo({ cluster }: Target): Promise<Entry> {
+  const authority = text(cluster['certificate-authority']);
   const extensions = list(object({ extension: (value) => value }, { name: text }))(cluster.extensions);
-  const info: Entry = {
+  return {
     ...cluster,
+    ...(authority && { 'certificate-authority-data': await readFile(authority, 'base64') }),
+    'certificate-authority': undefined,
     extensions: undefined,
     config: extensions?.find(({ name }) => name === 'client.authentication.k8s.io/exec')?.extension,
   };
-  const spec = { interactive: false, ...(provideClusterInfo && { cluster: info }) };
+}
+
+async function execInfo({ apiVersion, provideClusterInfo }: Plugin, target: Target): Promise<string> {
+  const spec = { interactive: false, ...(provideClusterInfo && { cluster: await clusterInfo(target) }) };
   return JSON.stringify({ apiVersion, kind: 'ExecCredential', spec });
 }
 
@@ -53,7 +60,7 @@ function parseStatus(stdout: string): ExecStatus | undefined {
 }
 
 /** Runs the kubeconfig's `exec` login. The client library's own runner has no deadline and cannot be cancelled. */
-export async function runExecPlugin(target: Target, signal: AbortSignal): Promise<ExecStatus> {
+export async function runExecPlugin(target: Target, signal: AbortSignal, timeout = DEADLINE_MS): Promise<ExecStatus> {
   const exec = plugin(target.user.exec);
   if (!exec?.command) {
     throw new UserError(t('The login of context "{0}" names no program. Correct it in the kubeconfig.', target.name));
@@ -61,10 +68,11 @@ export async function runExecPlugin(target: Target, signal: AbortSignal): Promis
   const env = {
     ...process.env,
     ...Object.fromEntries(exec.env.map(({ name, value }) => [name, value])),
-    KUBERNETES_EXEC_INFO: execInfo(exec, target),
+    KUBERNETES_EXEC_INFO: await execInfo(exec, target),
   };
   const stdout = await new Promise<string>((resolve, reject) => {
-    const options = { env, signal, timeout: DEADLINE_MS, windowsHide: true };
+    // A program that ignores a polite signal would outlast the deadline.
+    const options = { env, signal, timeout, killSignal: 'SIGKILL', windowsHide: true } as const;
     execFile(exec.command, exec.args, options, (error, output, stderr) => {
       if (error) reject(new UserError(describeFailure(exec, error, stderr)));
       else resolve(output);

@@ -38,7 +38,8 @@ function candidateFiles(explicit?: string): string[] {
 async function readDocument(file: string): Promise<Entry | undefined> {
   let content: string;
   try {
-    content = decode(await readFile(file));
+    // YAML allows a lone carriage return to end a line, but the parser does not.
+    content = decode(await readFile(file)).replace(/\r\n?/g, '\n');
   } catch (error) {
     const code = errorCode(error) ?? '';
     if (code === 'ENOENT') return undefined;
@@ -47,7 +48,8 @@ async function readDocument(file: string): Promise<Entry | undefined> {
     );
   }
   const { parseDocument } = await import('yaml');
-  const parsed = parseDocument(content, { uniqueKeys: false, merge: true });
+  // Silent, because its warnings quote the file too. It then reads the first document only, as kubectl does.
+  const parsed = parseDocument(content, { uniqueKeys: false, merge: true, logLevel: 'silent' });
   // The parser's message quotes the file, which holds credentials, so only the line is passed on.
   const line = parsed.errors[0]?.linePos?.[0].line;
   if (line) throw new UserError(t('The kubeconfig {0} is not valid YAML at line {1}. Correct that line.', file, line));
@@ -135,8 +137,18 @@ export async function findTarget(options: { kubeconfig?: string; context?: strin
   const context = config.context.get(name);
   if (!context) throw new UserError(t('The kubeconfig has no context "{0}". Choose one of: {1}.', name, choices));
   const { server, namespace } = describeContext(config, name, context);
-  const cluster = config.cluster.get(scalar(context.cluster) ?? '');
-  if (!server || !cluster) {
+  const clusterName = scalar(context.cluster) ?? '';
+  const cluster = config.cluster.get(clusterName);
+  if (!cluster) {
+    throw new UserError(
+      t(
+        'Context "{0}" names the cluster "{1}", which the kubeconfig does not have. Correct the name.',
+        name,
+        clusterName,
+      ),
+    );
+  }
+  if (!server) {
     throw new UserError(t('Context "{0}" has no valid server address. Correct its cluster in the kubeconfig.', name));
   }
   return { name, namespace, server, cluster, user: config.user.get(scalar(context.user) ?? '') ?? {} };

@@ -3,7 +3,7 @@ import { t } from '@vscode/l10n';
 import { readFile } from 'node:fs/promises';
 import type { Agent, OutgoingHttpHeaders } from 'node:http';
 import type { RequestOptions } from 'node:https';
-import { list, map, scalar, text } from '../../core/cluster/shape';
+import { isRecord, list, map, scalar, text } from '../../core/cluster/shape';
 import { UserError } from '../../core/cluster/user-error';
 import { errorCode } from '../error-code';
 import { runExecPlugin } from './exec-plugin';
@@ -11,6 +11,8 @@ import type { Entry, Target } from './kubeconfig';
 import { isLoopback, proxyFromEnvironment } from './proxy';
 
 const TOKEN_FILE_MS = 60_000;
+/** With one of these, kubectl does not run the login program. */
+const OWN_CREDENTIALS = ['token', 'username', 'client-certificate', 'client-certificate-data'];
 
 /** What it takes to make a request as the user. */
 export interface Grant {
@@ -23,6 +25,16 @@ export interface Grant {
 
 function base64(value: string | undefined): string | undefined {
   return value && Buffer.from(value).toString('base64');
+}
+
+/** The file wins over a token in the kubeconfig, which stands in while the file cannot be read. */
+async function readToken(file: string, standIn: string | undefined): Promise<string> {
+  try {
+    return (await readFile(file, 'utf8')).trim();
+  } catch (error) {
+    if (standIn) return standIn;
+    throw error;
+  }
 }
 
 /** The client library sends only `as`. */
@@ -69,12 +81,21 @@ export class Login {
   }
 
   private async obtain(): Promise<Grant> {
-    const { server, cluster } = this.target;
+    const { name, server, cluster } = this.target;
     const { user, expiresAt } = await this.credentials();
+    const proxy = [text(cluster['proxy-url']), proxyFromEnvironment(new URL(server))].find(Boolean);
+    if (proxy && !(/^(https?|socks5h?):/.test(proxy) && URL.canParse(proxy))) {
+      throw new UserError(
+        t('The proxy of context "{0}" is not a valid address. Correct proxy-url or HTTPS_PROXY.', name),
+      );
+    }
+    if (isRecord(user.token)) {
+      throw new UserError(t('The token of context "{0}" is not text. Correct it in the kubeconfig.', name));
+    }
     const entry = {
       ...cluster,
       server,
-      'proxy-url': [text(cluster['proxy-url']), proxyFromEnvironment(new URL(server))].find(Boolean),
+      'proxy-url': proxy,
       // The library refuses plain HTTP, as `kubectl proxy` serves it, without this.
       ...(server.startsWith('http:') && { 'insecure-skip-tls-verify': true }),
     };
@@ -105,10 +126,10 @@ export class Login {
     // Like kubectl, we send no credential over the network in the clear.
     if (server.protocol === 'http:' && !isLoopback(server)) return { user: { as: user.as }, expiresAt: Infinity };
     if (typeof tokenFile === 'string' && tokenFile) {
-      const token = (await readFile(tokenFile, 'utf8')).trim();
+      const token = await readToken(tokenFile, text(user.token));
       return { user: { ...user, token }, expiresAt: Date.now() + TOKEN_FILE_MS };
     }
-    if (!exec || user.token) return { user, expiresAt: Infinity };
+    if (!exec || OWN_CREDENTIALS.some((field) => user[field])) return { user, expiresAt: Infinity };
     const status = await runExecPlugin(this.target, this.signal);
     const certificate = status.clientCertificateData && {
       'client-certificate-data': base64(status.clientCertificateData),

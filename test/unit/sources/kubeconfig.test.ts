@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import path from 'node:path';
 import { findTarget, listContexts } from '../../../src/sources/live/kubeconfig';
 import { proxyFromEnvironment } from '../../../src/sources/live/proxy';
@@ -59,6 +60,17 @@ describe('a kubeconfig', () => {
     );
   });
 
+  it('cannot be chosen by an untrusted workspace, nor can kubectl', () => {
+    const { capabilities, contributes } = JSON.parse(fs.readFileSync('package.json', 'utf8'));
+    const settings = [contributes.configuration].flat().flatMap(({ properties }) => Object.keys(properties));
+    const risky = settings.filter((name) => /kubeconfig|path$|command$/i.test(name));
+    assert.ok(risky.includes('gpuDoctor.kubeconfig') && risky.includes('gpuDoctor.kubectlPath'));
+    assert.deepEqual(
+      risky.filter((name) => !capabilities.untrustedWorkspaces.restrictedConfigurations.includes(name)),
+      [],
+    );
+  });
+
   const faults = {
     'broken YAML': ['users:\n- user: {token: s3cret\nx: [', /not valid YAML at line \d/],
     'another kind of file': [{ kind: 'Pod' }, /is not a kubeconfig/],
@@ -71,6 +83,7 @@ describe('a kubeconfig', () => {
       { ...kubeconfigOf({ server }), 'current-context': 'x' },
       /no context "x". Choose one of: test/,
     ],
+    'an unknown cluster': [kubeconfigOf({ server }, {}, { cluster: 'x' }), /names the cluster "x"/],
     'no server': [kubeconfigOf({}), /no valid server address/],
   };
   for (const [fault, [content, sentence]] of Object.entries(faults)) {

@@ -1,0 +1,215 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { mock } from 'node:test';
+import { stringify } from 'yaml';
+import { connect } from '../../src/sources/live';
+import { runExecPlugin } from '../../src/sources/live/exec-plugin';
+import { findTarget } from '../../src/sources/live/kubeconfig';
+import { startLab } from '../lab';
+import { failsWith, kubeconfigOf, useEnvironment, useFolders } from '../unit/sources/support';
+import { makeCertificate, PLUGIN, startGateway, startProxy } from './login-support';
+
+const [ONE, TWO] = ['s3cret-one', 's3cret-two'];
+const REVIEW = { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' };
+const exec = (more = {}) => ({
+  exec: { apiVersion: 'client.authentication.k8s.io/v1', command: './login', interactiveMode: 'Never', ...more },
+});
+
+describe('logging in', function () {
+  this.timeout(120_000);
+  const folder = useFolders();
+  const setEnvironment = useEnvironment();
+  let lab, holder, proxy, gateway, dir, source;
+
+  before(async () => {
+    holder = makeCertificate(folder());
+    lab = await startLab({
+      controllers: false,
+      scheduler: false,
+      apiServerArgs: [`--client-ca-file=${holder.file}`],
+      users: [
+        { name: 'one', token: ONE, groups: ['system:masters'] },
+        { name: 'two', token: TWO },
+      ],
+    });
+    [proxy, gateway] = await Promise.all([startProxy(lab), startGateway(lab, '/k8s/c-1')]);
+  });
+  afterEach(() => {
+    source?.close();
+    gateway.revoked.clear();
+    proxy.tunnels.length = 0;
+    mock.restoreAll();
+  });
+  after(() => Promise.all([proxy?.stop(), gateway?.stop(), lab?.stop()]));
+
+  const config = (user, cluster = {}, context = {}) =>
+    kubeconfigOf({ server: lab.server, 'certificate-authority': 'ca.crt', ...cluster }, user, context);
+  const viaGateway = () => ({ server: `https://${gateway.host}/k8s/c-1` });
+  // Only the proxy knows this name.
+  const hidden = { server: 'https://lab.invalid:6443', 'tls-server-name': 'kubernetes' };
+  const write = (name, content) => fs.writeFileSync(path.join(dir, name), content);
+  const runs = () =>
+    fs
+      .readFileSync(path.join(dir, 'runs'), 'utf8')
+      .trim()
+      .split(/\n+/)
+      .map((it) => JSON.parse(it));
+
+  /** Writes the files, and sets the environment for both clients. */
+  function arrange({ list = ['config'], env = {}, ...files }) {
+    dir = folder({ 'ca.crt': lab.ca, login: PLUGIN, ...files });
+    fs.chmodSync(path.join(dir, 'login'), 0o755);
+    const KUBECONFIG = list.map((name) => name && path.join(dir, name)).join(path.delimiter);
+    const variables = { HTTPS_PROXY: '', https_proxy: '', NO_PROXY: '', no_proxy: '', KUBECONFIG, ...env };
+    setEnvironment(variables);
+    const settings = Object.entries(variables).map((pair) => pair.join('='));
+    return (...args) => lab.run('env', [...settings, 'kubectl', ...args]);
+  }
+  const logIn = async () => (source = await connect({ watch: false }));
+  const whoAmI = async () =>
+    (await source.api.json({ method: 'POST', path: `/apis/${REVIEW.apiVersion}/selfsubjectreviews`, body: REVIEW }))
+      .status.userInfo;
+
+  // prettier-ignore
+  const accepted = [
+    ['a token', 'one', () => ({ config: config({ token: ONE }) })],
+    ['several files, of which the first wins', 'two', () => ({
+      list: ['gone', '', 'empty', 'config', 'config', 'later'],
+      empty: '',
+      config: config({ token: TWO }),
+      later: { ...config({ token: ONE }), 'current-context': 'other' },
+    })],
+    ['paths relative to the file that names them', 'two', () => ({
+      list: ['config', 'sub/users'],
+      config: { ...config(), users: [] },
+      'sub/users': { users: [{ name: 'u', user: { tokenFile: 'token' } }] },
+      'sub/token': `${TWO}\n`,
+    })],
+    ['carriage returns as line ends', 'one', () => ({ config: stringify(config({ token: ONE })).replaceAll('\n', '\r') })],
+    ['a second document in the file', 'one', () => ({ config: `${stringify(config({ token: ONE }))}---\nkind: Pod\n` })],
+    ['a token file beside a token', 'two', () => ({ config: config({ token: ONE, tokenFile: 'token' }), token: TWO })],
+    ['a missing token file beside a token', 'one', () => ({ config: config({ token: ONE, tokenFile: 'gone' }) })],
+    ['certificate files', 'holder', () => ({ config: config({ 'client-certificate': 'c', 'client-key': 'k' }), c: holder.cert, k: holder.key })],
+    ['certificate data', 'holder', () => ({ config: config({ 'client-certificate-data': btoa(holder.cert), 'client-key-data': btoa(holder.key) }) })],
+    ['a program that gives a token', 'two', () => ({ config: config(exec()), status: { token: TWO } })],
+    ['a program that gives a certificate', 'holder', () => ({ config: config(exec()), status: { clientCertificateData: holder.cert, clientKeyData: holder.key } })],
+    ['a token beside a program', 'one', () => ({ config: config({ token: ONE, ...exec({ command: './gone' }) }) })],
+    ['a certificate beside a program', 'holder', () => ({ config: config({ 'client-certificate': 'c', 'client-key': 'k', ...exec({ command: './gone' }) }), c: holder.cert, k: holder.key })],
+    ['impersonation', 'guest', () => ({ config: config({ token: ONE, as: 'guest', 'as-uid': '7', 'as-groups': ['a', 'b'], 'as-user-extra': { 'example.com/team': ['x', 'y'] } }) })],
+    ['a server with a path', 'one', () => ({ config: config({ token: ONE }, { server: `${viaGateway().server}/` }) })],
+    ['no check of the server', 'one', () => ({ config: config({ token: ONE }, { 'certificate-authority': undefined, 'insecure-skip-tls-verify': true }) })],
+    ['proxy-url with a password', 'one', () => ({ config: config({ token: ONE }, { ...hidden, 'proxy-url': `http://me:s3cret%40@${proxy.host}` }) }), 'lab.invalid:6443 me:s3cret@'],
+    ['a certificate through a proxy', 'holder', () => ({ config: config({ 'client-certificate': 'c', 'client-key': 'k' }, { ...hidden, 'proxy-url': `http://${proxy.host}` }), c: holder.cert, k: holder.key }), 'lab.invalid:6443'],
+    ['HTTPS_PROXY, and NO_PROXY for others', 'one', () => ({ config: config({ token: ONE }, hidden), env: { HTTPS_PROXY: proxy.host, NO_PROXY: 'b.invalid,lab.invalid:443' } }), 'lab.invalid:6443'],
+    ['proxy-url in spite of NO_PROXY', 'one', () => ({ config: config({ token: ONE }, { ...hidden, 'proxy-url': `http://${proxy.host}` }), env: { NO_PROXY: '*' } }), 'lab.invalid:6443'],
+    ['HTTPS_PROXY, which loopback passes by', 'one', () => ({ config: config({ token: ONE }), env: { HTTPS_PROXY: proxy.host } })],
+  ];
+  for (const [name, user, files, tunnel] of accepted) {
+    it(`is the same user as kubectl with ${name}`, async () => {
+      const tunnels = () => [...new Set(proxy.tunnels.splice(0))];
+      const { stdout, stderr, status } = await arrange(files())('auth', 'whoami', '-o', 'json');
+      assert.equal(status, 0, stderr);
+      assert.deepEqual(tunnels(), tunnel ? [tunnel] : []);
+      await logIn();
+      const ours = await whoAmI();
+      assert.deepEqual(tunnels(), tunnel ? [tunnel] : []);
+      assert.deepEqual(ours, JSON.parse(stdout).status.userInfo);
+      assert.equal(ours.username, user);
+    });
+  }
+
+  // prettier-ignore
+  const refused = [
+    ['a wrong token', /did not accept your credentials/, () => ({ config: config({ token: 's3cret-wrong' }) })],
+    ['a wrong tls-server-name', /not trusted/, () => ({ config: config({ token: ONE }, { 'tls-server-name': 'other' }) })],
+    ['a wrong tls-server-name through a proxy', /not trusted/, () => ({ config: config({ token: ONE }, { 'tls-server-name': 'other', 'proxy-url': `http://${proxy.host}` }) })],
+    ['another authority', /not trusted/, () => ({ config: config({ token: ONE }), 'ca.crt': holder.cert })],
+    ['a missing token file', /needs .*gone, which could not be read/, () => ({ config: config({ tokenFile: 'gone' }) })],
+    ['a key that is none', /client certificate/, () => ({ config: config({ 'client-certificate': 'c', 'client-key': 'k' }), c: holder.cert, k: 's3cret' })],
+    ['a proxy address that is none', /proxy/, () => ({ config: config({ token: ONE }, { 'proxy-url': 'http://me:s3cret@[' }) })],
+    ['a password in the address', /did not accept/, () => ({ config: config({ token: 'x' }, { server: lab.server.replace('//', '//me:s3cret@') }) })],
+    ['a placeholder for a token', /token of context "test" is not text/, () => ({ config: `# YAML\n${JSON.stringify(config({ token: 'HERE' })).replace('"HERE"', '{{ s3cret }}')}` })],
+    ['broken YAML', /not valid YAML at line/, () => ({ config: 'users:\n- user: {token: s3cret\nx: [' })],
+    ['a missing program', /not found: Install it with brew\./, () => ({ config: config(exec({ command: './gone', installHint: 'Install it\nwith brew.' })) })],
+    ['a program that fails', /failed \(Session expired\)/, () => ({ config: config(exec()), login: '#!/bin/sh\necho s3cret; echo Session expired >&2; exit 1' })],
+    ['a program that prints a bare token', /gave no credential/, () => ({ config: config(exec()), login: '#!/bin/sh\necho s3cret' })],
+  ];
+  for (const [name, sentence, files] of refused) {
+    it(`fails like kubectl with ${name}, and shows no credential`, async () => {
+      assert.equal((await arrange(files())('get', '--raw', '/api')).status, 1);
+      const warn = mock.method(process, 'emitWarning');
+      await failsWith(logIn(), sentence);
+      assert.doesNotMatch(warn.mock.calls.map((call) => call.arguments).join(), /s3cret/);
+    });
+  }
+
+  it("uses the context's namespace", async () => {
+    const kubectl = arrange({ config: config({ token: ONE }, {}, { namespace: 'ml' }) });
+    assert.match((await kubectl('get', 'pods')).stderr, /in ml namespace/);
+    assert.equal((await logIn()).defaultNamespace, 'ml');
+  });
+
+  it('gives a program the same input as kubectl, and runs it once for many requests', async () => {
+    const extensions = [{ name: 'client.authentication.k8s.io/exec', extension: { audience: 'lab' } }];
+    const cluster = { extensions, 'tls-server-name': 'kubernetes' };
+    await arrange({ config: config(exec({ provideClusterInfo: true }), cluster), status: { token: ONE } })(
+      'get',
+      '--raw',
+      '/api',
+    );
+    await logIn();
+    await Promise.all(Array.from({ length: 20 }, whoAmI));
+    const [theirs, ...ours] = runs();
+    assert.deepEqual(ours, [theirs]);
+  });
+
+  const hourLater = () => {
+    const then = Date.now() + 3_600_000;
+    mock.method(Date, 'now', () => then);
+  };
+  const expirationTimestamp = () => new Date(Date.now() + 600_000).toISOString();
+  for (const [when, cause] of [
+    ['time has passed', hourLater],
+    ['the server refuses the old token', () => gateway.revoked.add(ONE)],
+  ]) {
+    it(`runs a program once more when ${when}`, async () => {
+      arrange({
+        config: config(exec(), viaGateway()),
+        status: { token: ONE, expirationTimestamp: expirationTimestamp() },
+      });
+      await logIn();
+      write('status', JSON.stringify({ token: TWO }));
+      cause();
+      const users = await Promise.all([whoAmI(), whoAmI(), whoAmI()]);
+      assert.deepEqual([...users.map(({ username }) => username), runs().length], ['two', 'two', 'two', 2]);
+    });
+
+    it(`reads a token file again when ${when}`, async () => {
+      arrange({ config: config({ tokenFile: 'token' }, viaGateway()), token: ONE });
+      await logIn();
+      write('token', TWO);
+      cause();
+      assert.equal((await whoAmI()).username, 'two');
+    });
+  }
+
+  for (const [outcome, status, sentence] of [
+    ['gives a token that is refused', '{"token":"s3cret-wrong"}', /did not accept/],
+    ['gives nothing', '{}', /gave no credential/],
+  ]) {
+    it(`does not loop when a second run ${outcome}`, async () => {
+      arrange({ config: config(exec(), viaGateway()), status: { token: ONE } });
+      await logIn();
+      write('status', status);
+      gateway.revoked.add(ONE);
+      for (let tries = 0; tries < 4; tries++) await failsWith(whoAmI(), sentence);
+      assert.equal(runs().length, 2);
+    });
+  }
+
+  it('ends a program at the deadline, even one that ignores signals', async () => {
+    arrange({ config: config(exec()), login: "#!/bin/sh\ntrap '' TERM\nexec sleep 600" });
+    await failsWith(runExecPlugin(await findTarget({}), new AbortController().signal, 300), /did not finish/);
+  });
+});
