@@ -4,6 +4,7 @@ import { withTargets } from '../managed/targets';
 import { commandFor } from '../report/command';
 import type { Exhibits } from '../report/exhibits';
 import type { Report } from '../report/report';
+import { withAdminRequest } from './ask-admin';
 import type { Probe } from './inquiry';
 
 function gather(all: readonly Exhibits[]): Exhibits {
@@ -34,5 +35,5 @@ export async function finish({ inquiry, unseen }: Probe, report: Omit<Report, 'u
       fixes: await Promise.all(finding.fixes.map((fix) => withTargets(inquiry, fix))),
     })),
   );
-  return complete({ ...report, findings, unseen: distinctUnseen(unseen) }, inquiry.source.origin);
+  return complete(withAdminRequest({ ...report, findings, unseen: distinctUnseen(unseen) }), inquiry.source.origin);
 }

@@ -7,6 +7,8 @@ import type { Evidence, Finding } from '../../report/report';
 import { advice, harmless, inspect } from '../../report/steps';
 import type { FilterName } from '../../scheduling/blocker';
 import type { Reason } from '../../scheduling/reasons';
+import type { PodCase } from '../inquiry';
+import { isMeantFor, isOutdated, selectsNodes, specEvidence, tolerationFix } from './own-spec';
 
 interface Reading {
   code: Code;
@@ -14,7 +16,11 @@ interface Reading {
   weight: number;
   title: string;
   fix: Fix;
+  taint?: Reason['taint'];
 }
+
+/** The weight from which a reading needs no other to be ruled out. */
+const CLEAR = 6;
 
 const listNodes = (columns: string): Fix['steps'][number] =>
   inspect(undefined, 'get', 'nodes', '-o', `custom-columns=NODE:.metadata.name,${columns}`);
@@ -38,6 +44,7 @@ function readTaint({ taint }: Reason): Reading {
   const name = taint && (taint.value ? `${taint.key}=${taint.value}` : taint.key);
   return {
     code: 'scheduling/untolerated-taint',
+    taint,
     // Nearly every cluster has a tainted control plane, which an unnamed taint may well be.
     weight: !taint ? 1.5 : isControlPlaneTaint(taint) ? 0 : 4,
     title: name
@@ -70,7 +77,7 @@ function readShortage({ resource = '' }: Reason): Reading {
     return {
       code: 'gpu/all-in-use',
       weight: 2,
-      title: t('No node had enough free {0}: the GPUs may be in use, or not be offered at all.', resource),
+      title: t('The scheduler found too little free {0}: the GPUs may be in use, or not be offered at all.', resource),
       fix: harmless(t('Compare what each node offers with what its pods request'), advice(how), look),
     };
   }
@@ -143,6 +150,8 @@ export interface MessageHints {
   filters?: ReadonlySet<FilterName>;
   /** The pod is known to have a node selector. */
   selects?: boolean;
+  /** The pod that the message is about, whose spec tells which reasons matter to it. */
+  subject?: PodCase;
 }
 
 /**
@@ -164,24 +173,33 @@ export function causeFromMessage(
     );
   // More nodes lack CPU or memory than lack a GPU, so one of them has the GPU free.
   const gpuIsFree = nodesShortOf(false) > nodesShortOf(true);
-  const readings = relevant.flatMap((reason) => read(reason) ?? []);
+  const { subject } = hints;
+  const spec = subject?.pod.spec;
+  const readings = relevant.flatMap((reason) => (spec && isOutdated(reason, spec) ? [] : (read(reason) ?? [])));
   // A node that is short of room has passed the selector, so the pod is meant for it; a tainted one may be any node.
-  const reachedItsNodes = hints.selects === true && relevant.some(({ resource }) => resource);
-  const weightOf = ({ code, weight }: Reading): number => {
-    if (reachedItsNodes && code === 'scheduling/untolerated-taint') return Math.min(weight, 0.5);
+  const reachedItsNodes = (spec ? selectsNodes(spec) : hints.selects) === true && relevant.some((it) => it.resource);
+  const weightOf = ({ code, weight, taint }: Reading): number => {
+    const meant = spec && taint && weight > 0 ? isMeantFor(spec, taint) : undefined;
+    if (meant) return CLEAR;
+    if ((reachedItsNodes || meant === false) && code === 'scheduling/untolerated-taint') return Math.min(weight, 0.5);
     return gpuIsFree && code === 'gpu/all-in-use' ? 1 : weight;
   };
   const [best, second] = readings.sort((a, b) => weightOf(b) - weightOf(a));
   if (!best) return undefined;
   const vague = best.code === 'gpu/all-in-use' && !hints.filters;
-  const clear = !vague && (best.weight >= 6 || !second || second.weight === 0 || second.code === best.code);
+  const clear = !vague && (weightOf(best) >= CLEAR || !second || second.weight === 0 || second.code === best.code);
+  const rival = subject && !clear && second && second.weight > 0 && second.code !== best.code ? second : undefined;
+  const weighed = rival ? [best, rival] : [best];
+  const patch = subject && best.taint && tolerationFix(subject, best.taint);
   return {
     code: best.code,
     severity: best.code === 'gpu/all-in-use' || best.code === 'scheduling/insufficient-resource' ? 'warning' : 'error',
     confidence: clear ? 'likely' : 'possible',
     title: best.title,
-    explanation: t("This is read from the scheduler's message, which gives only the first failure on each node."),
-    evidence: [evidence],
-    fixes: [best.fix],
+    explanation: rival
+      ? t("This is read from the scheduler's message, which allows another cause too. {0}", rival.title)
+      : t("This is read from the scheduler's message, which gives only the first failure on each node."),
+    evidence: [evidence, ...weighed.flatMap(({ code }) => (subject && specEvidence(subject.pod, code)) ?? [])],
+    fixes: [patch ?? best.fix, ...(rival ? [rival.fix] : [])],
   };
 }

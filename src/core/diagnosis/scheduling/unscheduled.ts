@@ -23,7 +23,7 @@ function explainUnknown(subject: PodCase, { meant }: Placement, said: Evidence |
   const doubted = meant.filter(({ verdict }) => verdict === 'unknown').flatMap(({ doubts }) => doubts);
   const filters = meant.length > 0 ? new Set(doubted.map(({ filter }) => filter)) : undefined;
   const reasons = (said && parseFailedScheduling(said.text)?.reasons) ?? [];
-  return (said && causeFromMessage(reasons, said, { filters })) ?? undetermined(subject, meant[0], said);
+  return (said && causeFromMessage(reasons, said, { filters, subject })) ?? undetermined(subject, meant[0], said);
 }
 
 async function explain(subject: PodCase, placement: Placement, said: Evidence | undefined): Promise<Finding[]> {
