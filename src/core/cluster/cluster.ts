@@ -1,7 +1,11 @@
 import type { Coverage } from './coverage';
+import type { Labels } from './objects/meta';
 import type { Node } from './objects/node';
 import type { Pod } from './objects/pod';
 import { addAmounts, podRequests, type Amounts } from './requests';
+
+/** Sorts pods for an index. It must depend on the pod alone, and be the same function each time. */
+export type PodKey = (pod: Pod) => string | boolean | undefined;
 
 /** The nodes and pods of a cluster, indexed for the scheduler model. Objects are never changed, only replaced. */
 export interface Cluster {
@@ -12,6 +16,8 @@ export interface Cluster {
   node(name: string): Node | undefined;
   /** Every namespace when none is given. */
   pods(namespace?: string): Iterable<Pod>;
+  /** The pods with this key, in the order of `pods`. Only the first call looks at the others. */
+  podsWhere(keyOf: PodKey, key: string | true, namespace?: string): Pod[];
   pod(namespace: string, name: string): Pod | undefined;
   /** The namespaces that hold pods, sorted. */
   namespaces(): string[];
@@ -21,8 +27,8 @@ export interface Cluster {
   residents(node: string): readonly Pod[];
   /** The sum of the residents' requests. */
   usage(node: string): Amounts;
-  /** Residents with a required anti-affinity, which can keep any other pod away. */
-  repellers(): Iterable<Pod>;
+  /** Residents with a required anti-affinity, which can keep any other pod away; or only a pod with `labels`. */
+  repellers(labels?: Labels): Iterable<Pod>;
   /** Pods that wait for a scheduler. */
   unscheduled(): Iterable<Pod>;
   nodeCoverage(): Coverage;

@@ -3,6 +3,7 @@ import type { Device } from '../devices/pools';
 import { sharingOf, type Sharing } from '../devices/sharing';
 import { groupBy } from '../scheduling/listings';
 import type { Cluster } from './cluster';
+import { memoized } from './memo';
 import type { Node } from './objects/node';
 import { allContainers, type PodSpec } from './objects/pod';
 import { amountOf } from './quantity';
@@ -54,9 +55,9 @@ export function isGpuPod(spec: PodSpec): boolean {
 }
 
 /** Every GPU resource that a node lists, those that have dropped to zero too. */
-export function listedGpuResources(node: Node): string[] {
-  return Object.keys({ ...node.status.capacity, ...node.status.allocatable }).filter(isGpuResource);
-}
+export const listedGpuResources = memoized(({ status }: Node): readonly string[] =>
+  Object.keys({ ...status.capacity, ...status.allocatable }).filter(isGpuResource),
+);
 
 export interface GpuStock {
   resource: string;
@@ -72,7 +73,9 @@ export interface GpuStock {
 }
 
 function claimableStock(node: Node, claimed: GpuStock['claimed']): GpuStock[] {
-  const { devices = [], taken } = publishedGpus(node) ?? {};
+  const published = publishedGpus(node);
+  if (!published) return [];
+  const { devices, taken } = published;
   const isSlice = ({ attributes }: Device): boolean => attributes?.type?.string === 'mig';
   const nameOf = (device: Device): string => (isSlice(device) ? `${device.driver} (MIG)` : device.driver);
   return [...groupBy(devices, nameOf)].map(([resource, group]) => {
@@ -118,8 +121,8 @@ export const GPU_MODEL_LABELS = [
 ];
 
 export function gpuModel(node: Node): string | undefined {
-  const labelled = GPU_MODEL_LABELS.map((key) => own(node.metadata.labels, key)).find(Boolean);
-  return labelled ?? publishedGpus(node)?.devices[0]?.attributes?.productName?.string;
+  const label = GPU_MODEL_LABELS.find((key) => own(node.metadata.labels, key));
+  return label ? own(node.metadata.labels, label) : publishedGpus(node)?.devices[0]?.attributes?.productName?.string;
 }
 
 export type GpuVendor = 'nvidia' | 'amd' | 'intel' | 'other';

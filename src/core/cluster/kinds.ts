@@ -107,11 +107,14 @@ export function groupOf(apiVersion: string): string {
   return apiVersion.includes('/') ? apiVersion.slice(0, apiVersion.indexOf('/')) : '';
 }
 
+const ALL_KINDS = Object.keys(KINDS) as Kind[];
+const BY_NAME = new Map(
+  ALL_KINDS.map((key) => [KINDS[key].kind, ALL_KINDS.filter((it) => KINDS[it].kind === KINDS[key].kind)]),
+);
+
 /** The row for an object's `kind`. Several projects define a Job or a PodGroup, so the API group decides. */
 export function findKind(kind: string, apiVersion?: string): Kind | undefined {
-  return (Object.keys(KINDS) as Kind[]).find(
-    (key) => KINDS[key].kind === kind && (apiVersion === undefined || KINDS[key].group === groupOf(apiVersion)),
-  );
+  return BY_NAME.get(kind)?.find((key) => apiVersion === undefined || KINDS[key].group === groupOf(apiVersion));
 }
 
 /** The name that `kubectl` and RBAC messages use, such as `deployments.apps`. */

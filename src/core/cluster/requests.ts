@@ -8,8 +8,7 @@ import { own } from './shape';
 export type Amounts = ReadonlyMap<string, number>;
 type Totals = Map<string, number>;
 
-function amounts(quantities: Record<string, string> | undefined): Totals {
-  const result: Totals = new Map();
+function amounts(quantities: Record<string, string> | undefined, result: Totals = new Map()): Totals {
   for (const resource in quantities) result.set(resource, amountOf(resource, quantities[resource]));
   return result;
 }
@@ -26,7 +25,7 @@ function raiseTo(totals: Totals, floor: Amounts): Totals {
 
 /** A limit with no request is the request: the API server fills that in on pods, but not on templates. */
 export function containerRequests({ resources }: Container): Totals {
-  return amounts({ ...resources?.limits, ...resources?.requests });
+  return amounts(resources?.requests, amounts(resources?.limits));
 }
 
 export function isPodLevelResource(resource: string): boolean {

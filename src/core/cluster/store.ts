@@ -1,8 +1,11 @@
-import { hasRequiredAntiAffinity, totalRequests, type Cluster } from './cluster';
+import { hasRequiredAntiAffinity, totalRequests, type Cluster, type PodKey } from './cluster';
 import { SEEN_ALL, type Coverage } from './coverage';
+import { NamespacePods } from './namespace-pods';
+import type { Labels } from './objects/meta';
 import type { Node } from './objects/node';
 import { isFinished, isUnscheduled, namespaceOf, type Pod } from './objects/pod';
 import type { Amounts } from './requests';
+import { matchesLabelSelector } from './selectors';
 
 /** The pods of one node. The totals are worked out on first use and dropped on a change. */
 interface Occupants {
@@ -21,9 +24,10 @@ export class ClusterStore implements Cluster {
 
   private readonly nodesByName = new Map<string, Node>();
   private sortedNodes?: readonly Node[];
-  private readonly podsByNamespace = new Map<string, Map<string, Pod>>();
+  private readonly podsByNamespace = new Map<string, NamespacePods>();
   private readonly occupants = new Map<string, Occupants>();
   private readonly repelling = new Set<Pod>();
+  private repellingByLabels?: WeakMap<Labels, Pod[]>;
   private readonly waiting = new Set<Pod>();
 
   constructor(nodes: Iterable<Node> = [], pods: Iterable<Pod> = []) {
@@ -46,28 +50,32 @@ export class ClusterStore implements Cluster {
   setPod(pod: Pod): void {
     const namespace = namespaceOf(pod);
     this.deletePod(namespace, pod.metadata.name);
-    const siblings = this.podsByNamespace.get(namespace) ?? new Map<string, Pod>();
-    this.podsByNamespace.set(namespace, siblings.set(pod.metadata.name, pod));
+    const siblings = this.podsByNamespace.get(namespace) ?? new NamespacePods();
+    siblings.add(pod);
+    this.podsByNamespace.set(namespace, siblings);
     const { nodeName } = pod.spec;
     if (nodeName) this.occupants.set(nodeName, { pods: [...this.podsOn(nodeName), pod] });
-    if (nodeName && !isFinished(pod) && hasRequiredAntiAffinity(pod)) this.repelling.add(pod);
+    if (nodeName && !isFinished(pod) && hasRequiredAntiAffinity(pod)) {
+      this.repelling.add(pod);
+      this.repellingByLabels = undefined;
+    }
     if (isUnscheduled(pod)) this.waiting.add(pod);
     this.revision++;
   }
 
   deletePod(namespace: string, name: string): void {
     const siblings = this.podsByNamespace.get(namespace);
-    const pod = siblings?.get(name);
+    const pod = siblings?.byName.get(name);
     if (!siblings || !pod) return;
-    siblings.delete(name);
-    if (siblings.size === 0) this.podsByNamespace.delete(namespace);
+    siblings.delete(pod);
+    if (siblings.byName.size === 0) this.podsByNamespace.delete(namespace);
     const { nodeName } = pod.spec;
     if (nodeName) {
       const pods = this.podsOn(nodeName).filter((other) => other !== pod);
       if (pods.length > 0) this.occupants.set(nodeName, { pods });
       else this.occupants.delete(nodeName);
     }
-    this.repelling.delete(pod);
+    if (this.repelling.delete(pod)) this.repellingByLabels = undefined;
     this.waiting.delete(pod);
     this.revision++;
   }
@@ -83,12 +91,17 @@ export class ClusterStore implements Cluster {
   }
 
   *pods(namespace?: string): Iterable<Pod> {
-    if (namespace !== undefined) yield* this.podsByNamespace.get(namespace)?.values() ?? [];
-    else for (const siblings of this.podsByNamespace.values()) yield* siblings.values();
+    if (namespace !== undefined) yield* this.podsByNamespace.get(namespace)?.byName.values() ?? [];
+    else for (const siblings of this.podsByNamespace.values()) yield* siblings.byName.values();
+  }
+
+  podsWhere(keyOf: PodKey, key: string | true, namespace?: string): Pod[] {
+    if (namespace !== undefined) return [...(this.podsByNamespace.get(namespace)?.where(keyOf, key) ?? [])];
+    return [...this.podsByNamespace.values()].flatMap((siblings) => [...siblings.where(keyOf, key)]);
   }
 
   pod(namespace: string, name: string): Pod | undefined {
-    return this.podsByNamespace.get(namespace)?.get(name);
+    return this.podsByNamespace.get(namespace)?.byName.get(name);
   }
 
   namespaces(): string[] {
@@ -109,8 +122,16 @@ export class ClusterStore implements Cluster {
     return (occupants.usage ??= totalRequests(this.residents(node)));
   }
 
-  repellers(): Iterable<Pod> {
-    return this.repelling;
+  repellers(labels?: Labels): Iterable<Pod> {
+    if (!labels) return this.repelling;
+    const known = (this.repellingByLabels ??= new WeakMap<Labels, Pod[]>());
+    const repels = ({ spec }: Pod): boolean | undefined =>
+      spec.affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.some(({ labelSelector }) =>
+        matchesLabelSelector(labelSelector, labels),
+      );
+    const pods = known.get(labels) ?? [...this.repelling].filter(repels);
+    known.set(labels, pods);
+    return pods;
   }
 
   unscheduled(): Iterable<Pod> {

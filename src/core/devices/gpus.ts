@@ -1,4 +1,5 @@
 import type { Cluster } from '../cluster/cluster';
+import { memoized } from '../cluster/memo';
 import type { Node } from '../cluster/objects/node';
 import type { Container, Pod, PodSpec } from '../cluster/objects/pod';
 import { findIn } from '../scheduling/listings';
@@ -84,12 +85,17 @@ export function notePod(pod: Pod, inventory: Inventory): void {
 
 export const GPU_DRIVER_IMAGE = /dra-driver(-nvidia)?-gpu|nvidia.*dra-driver/;
 
+const runsDriver = memoized((pods: readonly Pod[]) =>
+  pods.some(({ spec }) => spec.containers.some(({ image = '' }) => GPU_DRIVER_IMAGE.test(image))),
+);
+
+export const hasClaims = ({ spec }: Pod): boolean => spec.resourceClaims !== undefined;
+
 function noteNode(node: Node, inventory: Inventory): void {
   const { cluster, slices, claims } = inventory;
   const { name } = node.metadata;
   const devices = poolsOf(slices.items).local.get(name)?.filter(isGpuDevice) ?? [];
-  const isDriver = ({ spec }: Pod): boolean => spec.containers.some(({ image = '' }) => GPU_DRIVER_IMAGE.test(image));
-  const publishes = devices.length > 0 || (slices.seen !== 'all' && cluster.residents(name).some(isDriver));
+  const publishes = devices.length > 0 || (slices.seen !== 'all' && runsDriver(cluster.residents(name)));
   const holders = allocations(inventory);
   const taken = claims.seen === 'all' ? devices.filter(({ id }) => holders.has(id)) : undefined;
   ofNodes.set(node.status, publishes ? { devices, taken } : undefined);
@@ -99,7 +105,7 @@ function noteAll(inventory: Inventory): void {
   const { cluster } = inventory;
   latest.set(cluster, { inventory, revision: cluster.revision });
   for (const node of cluster.nodes()) noteNode(node, inventory);
-  for (const pod of cluster.pods()) notePod(pod, inventory);
+  for (const pod of cluster.podsWhere(hasClaims, true)) notePod(pod, inventory);
 }
 
 export function noteInventory(inventory: Inventory): void {

@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { Node } from '../cluster/objects/node';
 import { capacityOf } from '../cluster/requests';
+import { own } from '../cluster/shape';
 
 /** How a resource counts parts of cards, and not whole ones. */
 export interface Sharing {
@@ -22,6 +23,7 @@ const positive = (count: number): number | undefined => (Number.isInteger(count)
 /** HAMi lists the cards as JSON, or in older versions as `id,shares,memory,…:` for each. */
 function hamiCards({ metadata }: Node): number | undefined {
   const register = metadata.annotations?.['hami.io/node-nvidia-register'] ?? '';
+  if (!register) return undefined;
   return positive(register.match(register.startsWith('[') ? /"id"\s*:/g : /[^,:]+,\d+,\d+,[^:]*/g)?.length ?? 0);
 }
 
@@ -33,7 +35,7 @@ function replicated(node: Node, resource: string): Sharing | undefined {
   const replicas = Number(
     labels['nvidia.com/gpu.replicas'] ?? labels['cloud.google.com/gke-max-shared-clients-per-gpu'],
   );
-  const how = Object.entries(METHODS).find(([name]) => name === strategy?.toLowerCase())?.[1];
+  const how = own(METHODS, strategy?.toLowerCase() ?? '');
   const renamed = resource !== WHOLE;
   // Labels outlive a change of configuration, so the numbers must bear them out.
   if (!renamed && (capacity <= count || capacityOf(node, `${WHOLE}.shared`) > 0)) return undefined;

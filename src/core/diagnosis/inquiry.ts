@@ -10,10 +10,14 @@ import { groupBy } from '../scheduling/listings';
 export class Inquiry {
   private readonly answers = new Map<string, Promise<unknown>>();
 
-  /** A `sweep` looks at many subjects, so it reads each namespace's events once instead of each subject's. */
+  /**
+   * A `sweep` looks at many subjects, so it reads each namespace's events once instead of each subject's. `pause` is
+   * awaited before each piece of shared work.
+   */
   constructor(
     readonly source: Source,
     private readonly sweep = false,
+    private readonly pause?: () => Promise<void>,
   ) {}
 
   /** An object's events, oldest first. */
@@ -32,7 +36,7 @@ export class Inquiry {
   /** The key must start with a word of its own for each kind of question. */
   once<T>(key: string, work: () => Promise<T>): Promise<T> {
     let answer = this.answers.get(key);
-    if (!answer) this.answers.set(key, (answer = work()));
+    if (!answer) this.answers.set(key, (answer = this.pause ? this.pause().then(work) : work()));
     return answer as Promise<T>;
   }
 }

@@ -3,7 +3,6 @@ import { apparentOwner, jobOutcome } from '../cluster/owners';
 import { isWell } from '../cluster/pod-state';
 import { formatRef } from '../cluster/ref';
 import { own } from '../cluster/shape';
-import { groupBy } from '../scheduling/listings';
 import type { Inquiry, PodCase } from './inquiry';
 
 /** Labels that tie together the pods of a distributed job whose parts have different owners. */
@@ -32,10 +31,10 @@ function groupKey(pod: Pod): string | undefined {
 export async function peersOf(inquiry: Inquiry, pod: Pod): Promise<readonly Pod[]> {
   const [key, namespace] = [groupKey(pod), namespaceOf(pod)];
   if (key === undefined) return [pod];
-  const groups = await inquiry.once(`peers ${namespace}`, () =>
-    Promise.resolve(groupBy(inquiry.source.cluster.pods(namespace), groupKey)),
+  const peers = await inquiry.once(`peers ${namespace} ${key}`, () =>
+    Promise.resolve(inquiry.source.cluster.podsWhere(groupKey, key, namespace)),
   );
-  return groups.get(key) ?? [pod];
+  return peers.length > 0 ? peers : [pod];
 }
 
 /** The replicas of these owners work alone, so a lost peer is a process in the same pod. */

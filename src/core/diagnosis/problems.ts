@@ -8,6 +8,7 @@ import { diagnoseNode } from './node';
 import { diagnosePod } from './pod';
 import { troubledGpuNodes } from './suspects';
 import { likePods, podsToSweep, workloadsToSweep } from './sweep';
+import { warmUp } from './warm-up';
 import { diagnoseCreation } from './workload';
 
 export { troubledPods } from './suspects';
@@ -35,7 +36,8 @@ export interface ProblemOptions {
 
 /** What is wrong in a cluster, errors first. */
 export async function findProblems(source: Source, { namespace, pause }: ProblemOptions = {}): Promise<Problem[]> {
-  const inquiry = new Inquiry(source, true);
+  const inquiry = new Inquiry(source, true, pause);
+  if (pause) await warmUp(source.cluster, pause);
   await inquiry.once('devices', () => loadDevices(source));
   const problems = new Map<string, Problem>();
   const add = ({ subject, owner, findings: [cause], comparison }: Report, members: Ref[]): void => {
@@ -47,11 +49,13 @@ export async function findProblems(source: Source, { namespace, pause }: Problem
     if (known) known.members.push(...members);
     else problems.set(id, { id, subject: owner ?? subject, members, code, severity, title, suspect });
   };
+  await pause?.();
   for (const node of troubledGpuNodes(source.cluster)) {
     await pause?.();
     const report = await diagnoseNode(inquiry, node);
     add(report, [report.subject]);
   }
+  await pause?.();
   for (const pods of likePods(await podsToSweep(inquiry, namespace))) {
     await pause?.();
     if (pods[0]) add(await diagnosePod(inquiry, pods[0]), pods.map(podRef));

@@ -18,14 +18,15 @@ export interface TroubledPod {
 /** The pods worth a diagnosis: GPU pods first, and of each sort the unscheduled first. */
 export function troubledPods(cluster: Cluster, namespace?: string): TroubledPod[] {
   catchUp(cluster);
-  const troubled: TroubledPod[] = [];
-  for (const pod of cluster.pods(namespace)) {
-    if (isTroubled(pod))
-      troubled.push({ pod, gpu: isGpuPod(pod.spec), state: podState(pod), unscheduled: isUnscheduled(pod) });
-  }
-  const order = ({ pod, gpu, unscheduled }: TroubledPod): string =>
-    `${Number(!gpu)}${Number(!unscheduled)}${namespaceOf(pod)} ${pod.metadata.name}`;
-  return troubled.sort((a, b) => (order(a) < order(b) ? -1 : 1));
+  return cluster
+    .podsWhere(isTroubled, true, namespace)
+    .map((pod) => {
+      const [gpu, unscheduled] = [isGpuPod(pod.spec), isUnscheduled(pod)];
+      const order = `${Number(!gpu)}${Number(!unscheduled)}${namespaceOf(pod)} ${pod.metadata.name}`;
+      return { order, troubled: { pod, gpu, state: podState(pod), unscheduled } };
+    })
+    .sort((a, b) => (a.order < b.order ? -1 : 1))
+    .map(({ troubled }) => troubled);
 }
 
 export function troubledGpuPods(cluster: Cluster, namespace?: string): Pod[] {

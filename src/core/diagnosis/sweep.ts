@@ -1,5 +1,5 @@
 import { isGpuNode, isGpuPod } from '../cluster/gpu';
-import { isUnscheduled, namespaceOf, type Pod } from '../cluster/objects/pod';
+import { isTerminating, isUnscheduled, namespaceOf, type Pod } from '../cluster/objects/pod';
 import {
   apparentOwner,
   controllerOf,
@@ -64,7 +64,8 @@ export async function podsToSweep(inquiry: Inquiry, namespace?: string): Promise
   const pods: Pod[] = [];
   for (const pod of troubledGpuPods(cluster, namespace)) if (!(await isHistory(inquiry, pod))) pods.push(pod);
   const now = inquiry.source.observedAt();
-  for (const pod of cluster.pods(namespace)) if (isStuckTerminating(pod, now) && isGpuPod(pod.spec)) pods.push(pod);
+  for (const pod of cluster.podsWhere(isTerminating, true, namespace))
+    if (isStuckTerminating(pod, now) && isGpuPod(pod.spec)) pods.push(pod);
   return pods;
 }
 

@@ -5,8 +5,9 @@ import type { RuntimeClass } from '../cluster/objects/node';
 import { namespaceOf, type Pod, type Toleration } from '../cluster/objects/pod';
 import { workload } from '../cluster/objects/workload';
 import { controllerOf } from '../cluster/owners';
+import { possibleGpuPods } from '../cluster/pod-queries';
 import type { Listing, Source } from '../cluster/source';
-import { hasLabelUnder, isGke } from '../diagnosis/supply/platform';
+import { isManagedCloudNode } from '../diagnosis/supply/platform';
 import { runtimeClassNeed, type ClassNeed } from '../diagnosis/supply/runtime-class';
 
 /** What the rules need to know of a cluster, read ahead so that linting can be synchronous. */
@@ -32,7 +33,7 @@ function indexOfToleration(tolerations: readonly Toleration[] | undefined, resou
 /** Pods that request a GPU, each with the place of the toleration that admission would have added. */
 function witnesses(cluster: Cluster, classes: Listing<RuntimeClass>): { pod: Pod; resource: string; at: number }[] {
   const found = [];
-  for (const pod of cluster.pods()) {
+  for (const pod of possibleGpuPods(cluster)) {
     const [resource] = gpuRequests(pod.spec).keys();
     if (resource === undefined) continue;
     const { runtimeClassName, tolerations } = pod.spec;
@@ -58,7 +59,7 @@ async function templateLacks(source: Source, pod: Pod, resource: string): Promis
 async function addsToleration(source: Source, classes: Listing<RuntimeClass>): Promise<ClusterFacts['addsToleration']> {
   const pods = witnesses(source.cluster, classes);
   if (pods.some(({ at }) => at < 0)) return 'no';
-  if (source.cluster.nodes().some((node) => isGke(node) || hasLabelUnder(node, 'eks.amazonaws.com/'))) return 'yes';
+  if (source.cluster.nodes().some(isManagedCloudNode)) return 'yes';
   // Admission adds the default tolerations first, so what follows them was not written by the pod's author.
   const followsDefaults = pods.some(({ pod, at }) =>
     pod.spec.tolerations

@@ -1,6 +1,7 @@
 import type { Cluster } from '../cluster/cluster';
 import { distinctUnseen, type Unseen } from '../cluster/coverage';
 import { isGpuPod } from '../cluster/gpu';
+import { possibleGpuPods } from '../cluster/pod-queries';
 import { formatRef, nodeRef, podRef } from '../cluster/ref';
 import { catchUp } from '../devices/gpus';
 import type { Problem } from '../diagnosis/problems';
@@ -59,8 +60,7 @@ export async function buildOverview(
   const gpuPods = new Map<string, PodSummary[]>();
   for (const name of namespace === undefined ? cluster.namespaces() : [namespace]) {
     const pods: PodSummary[] = [];
-    // A copy, because a live cluster changes during a pause.
-    for (const pod of [...cluster.pods(name)]) {
+    for (const pod of possibleGpuPods(cluster, name)) {
       if (isGpuPod(pod.spec)) pods.push(summarizePod(pod, problemOf.get(formatRef(podRef(pod)))));
       if (++handled % OBJECTS_PER_PIECE === 0) await pause?.();
     }

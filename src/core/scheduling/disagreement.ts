@@ -73,8 +73,13 @@ function topicsOf({ reasons }: FailedScheduling, fits: readonly NodeFit[]): Topi
 }
 
 function compareCounts(parsed: FailedScheduling, fits: readonly NodeFit[], everyFilter: boolean): string | undefined {
+  const raised = new Set<FilterName>();
+  for (const { blockers, doubts } of fits) {
+    for (const { filter } of blockers) raised.add(filter);
+    for (const { filter } of doubts) raised.add(filter);
+  }
   for (const topic of topicsOf(parsed, fits)) {
-    const [ourLeast, ourMost] = ourSpan(topic, fits, everyFilter);
+    const [ourLeast, ourMost] = raised.has(topic.filter) ? ourSpan(topic, fits, everyFilter) : [0, 0];
     const [theirLeast, theirMost] = theirSpan(topic, parsed);
     if (ourLeast <= theirMost && theirLeast <= ourMost) continue;
     return t(

@@ -3,6 +3,7 @@ import type { Cluster } from '../../cluster/cluster';
 import type { Node } from '../../cluster/objects/node';
 import { isTerminating, type Pod } from '../../cluster/objects/pod';
 import { apparentOwner, workloadKind } from '../../cluster/owners';
+import { podsApparentlyOf } from '../../cluster/pod-queries';
 import { isCrashLooping } from '../../cluster/pod-state';
 import { formatRef, podRef, qualifiedName, type Ref } from '../../cluster/ref';
 import { allocatableOf, podRequests } from '../../cluster/requests';
@@ -110,10 +111,8 @@ function planStop(scene: Scene, on: Candidate, only: (pod: Pod) => boolean): Rem
   const workloads = new Map(stopped.map((pod) => [formatRef(workloadOf(pod)), workloadOf(pod)]));
   const names = someOf([...workloads.keys()]);
   const { cluster } = scene.placement.context;
-  const doesNoWork = [...workloads].every(
-    ([name, { kind, namespace }]) =>
-      kind !== 'Pod' &&
-      [...cluster.pods(namespace)].every((it) => formatRef(workloadOf(it)) !== name || isCrashLooping(it)),
+  const doesNoWork = [...workloads.values()].every(
+    (it) => it.kind !== 'Pod' && podsApparentlyOf(cluster, it).every(isCrashLooping),
   );
   return {
     title: doesNoWork ? t('Stop the crash-looping {0}', names) : t('Stop {0}', names),

@@ -62,10 +62,11 @@ export function place(pod: Pod, context: FitContext): Placement {
     const gap = result.blockers.reduce((sum, blocker) => sum + gapOf(blocker, wantsGpu), 0);
     const isMeant = meant.has(result) || result.verdict === 'fits';
     const lacksGpu = wantsGpu && !isGpuNode(result.node);
-    const order = [Number(!isMeant), Number(lacksGpu), VERDICTS.indexOf(result.verdict), obstacles.length, gap];
-    return { candidate: { ...result, obstacles }, isMeant, order };
+    const { node, verdict, blockers, doubts } = result;
+    const tier = (Number(!isMeant) * 2 + Number(lacksGpu)) * VERDICTS.length + VERDICTS.indexOf(verdict);
+    return { candidate: { node, verdict, blockers, doubts, obstacles }, isMeant, tier, count: obstacles.length, gap };
   });
-  ranked.sort((a, b) => a.order.reduce((found, value, index) => found || value - (b.order[index] ?? 0), 0));
+  ranked.sort((a, b) => a.tier - b.tier || a.count - b.count || a.gap - b.gap);
   return {
     context,
     all: ranked.map(({ candidate }) => candidate),

@@ -29,11 +29,17 @@ function gpusOf(node: Node, wanted: readonly string[], cluster: Cluster): NodeVe
 /** The model's answer for every node, in words. */
 export function nodeVerdicts(pod: Pod, { all, context: { cluster } }: Placement): NodeVerdict[] {
   const wanted = [...gpuRequests(pod.spec).keys()];
-  return all.map(({ node, verdict, blockers, doubts }) => ({
-    name: node.metadata.name,
-    verdict,
-    blockers: blockers.map((blocker) => ({ filter: blocker.filter, detail: describeBlocker(blocker, node, cluster) })),
-    ...(doubts.length > 0 && { doubts: doubts.map(({ filter, why }) => ({ filter, detail: why })) }),
-    ...(isGpuNode(node) && { gpus: gpusOf(node, wanted, cluster) }),
-  }));
+  return all.map(({ node, verdict, blockers, doubts }) => {
+    const row: NodeVerdict = {
+      name: node.metadata.name,
+      verdict,
+      blockers: blockers.map((blocker) => ({
+        filter: blocker.filter,
+        detail: describeBlocker(blocker, node, cluster),
+      })),
+    };
+    if (doubts.length > 0) row.doubts = doubts.map(({ filter, why }) => ({ filter, detail: why }));
+    if (isGpuNode(node)) row.gpus = gpusOf(node, wanted, cluster);
+    return row;
+  });
 }

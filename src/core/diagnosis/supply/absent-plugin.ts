@@ -50,16 +50,18 @@ function podlessImages(cluster: Cluster): Survey['podless'] {
   return new Set(nodes.map(({ status }) => status.nodeInfo?.osImage));
 }
 
+const isOperator = ({ spec }: Pod): boolean => spec.containers[0]?.name === 'gpu-operator';
+const isMember = (pod: Pod): boolean => memberOf(pod) !== undefined;
+
 /** Where DaemonSets cannot be listed, their pods stand in, less the affinity that ties each to its node. */
 function survey(inquiry: Inquiry): Promise<Survey> {
   return inquiry.once('supply survey', async () => {
     const { cluster } = inquiry.source;
     const found = new Map<string, Installation>();
     const { items, seen } = await inquiry.source.list('DaemonSet');
-    let operator: Pod | undefined;
-    for (const pod of cluster.pods()) {
-      if (pod.spec.containers[0]?.name === 'gpu-operator') operator = pod;
-      const ref = seen === 'all' ? undefined : daemonSetRef(pod);
+    const operator = cluster.podsWhere(isOperator, true).at(-1);
+    for (const pod of seen === 'all' ? [] : cluster.podsWhere(isMember, true)) {
+      const ref = daemonSetRef(pod);
       const role = ref && memberOf(pod);
       if (ref && role) found.set(formatRef(ref), { ...role, ref, spec: { ...pod.spec, affinity: undefined } });
     }

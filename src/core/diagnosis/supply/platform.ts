@@ -1,3 +1,4 @@
+import { memoized } from '../../cluster/memo';
 import type { Node } from '../../cluster/objects/node';
 
 /** What decides how a node's container runtime is configured. */
@@ -21,6 +22,9 @@ export function hasLabelUnder({ metadata }: Node, prefix: string): boolean {
 export function isGke(node: Node): boolean {
   return hasLabelUnder(node, 'cloud.google.com/gke-');
 }
+
+/** Whether GKE or EKS runs it. */
+export const isManagedCloudNode = memoized((node: Node) => isGke(node) || hasLabelUnder(node, 'eks.amazonaws.com/'));
 
 /** Bottlerocket, EKS Auto Mode and AKS's managed GPU pools run the device plugin as a service, with no pod. */
 export function shipsPlugin({ metadata: { labels = {} }, status }: Node): boolean {

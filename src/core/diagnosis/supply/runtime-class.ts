@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { Cluster } from '../../cluster/cluster';
-import { gpuRequests, vendorOf } from '../../cluster/gpu';
+import { gpuRequests, requestsGpu, vendorOf } from '../../cluster/gpu';
+import { memoized } from '../../cluster/memo';
 import { offeredGpuResources } from '../../cluster/node-health';
 import type { Node } from '../../cluster/objects/node';
 import type { Pod } from '../../cluster/objects/pod';
@@ -44,6 +45,14 @@ function needOfPlugin(plugin: Member, node: Node, cluster: Cluster): ClassNeed {
   return { need: 'needed', className, evidence: [classOf(pod)] };
 }
 
+const usesNvidia = ({ spec }: Pod): boolean =>
+  requestsGpu(spec) && [...gpuRequests(spec).keys()].some((it) => vendorOf(it) === 'nvidia');
+
+/** Of a node's residents, the workloads that run with an NVIDIA GPU. */
+export const workingGpuPods = memoized((residents: readonly Pod[]): readonly Pod[] =>
+  residents.filter((pod) => usesNvidia(pod) && isReady(pod) && !memberOf(pod)),
+);
+
 function judge(cluster: Cluster): ClassNeed {
   const nodes = cluster.nodes().filter((node) => offeredGpuResources(node).some((name) => vendorOf(name) === 'nvidia'));
   const plugins = nodes.flatMap((node) =>
@@ -55,10 +64,7 @@ function judge(cluster: Cluster): ClassNeed {
   const notNeeded = byPlugin.every(({ need }) => need === 'not-needed') ? byPlugin[0] : undefined;
   // A plugin with no class may reach the driver in its own way, so only CDI settles it against what the workloads do.
   if (notNeeded && plugins.every(({ plugin }) => cdiStrategy(plugin))) return notNeeded;
-  const usesNvidia = (pod: Pod): boolean => [...gpuRequests(pod.spec).keys()].some((it) => vendorOf(it) === 'nvidia');
-  const working = nodes
-    .flatMap(({ metadata }) => cluster.residents(metadata.name))
-    .filter((pod) => isReady(pod) && usesNvidia(pod) && !memberOf(pod));
+  const working = nodes.flatMap(({ metadata }) => workingGpuPods(cluster.residents(metadata.name)));
   const without = working.find(({ spec }) => !spec.runtimeClassName);
   const needed = byPlugin.find(({ need }) => need === 'needed');
   // A pod with no class can be Ready and have no GPU, so it casts doubt on the plugin's word and does not overturn it.

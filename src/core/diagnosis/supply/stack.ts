@@ -1,5 +1,6 @@
 import type { Cluster } from '../../cluster/cluster';
 import { vendorOf, type GpuVendor } from '../../cluster/gpu';
+import { memoized } from '../../cluster/memo';
 import type { Labels } from '../../cluster/objects/meta';
 import { isFinished, isTerminating, type Pod, type PodSpec } from '../../cluster/objects/pod';
 import { controllerOf } from '../../cluster/owners';
@@ -79,19 +80,13 @@ export function roleOf(subject: PodLike): Role | undefined {
   return { ...role, operand };
 }
 
-const members = new WeakMap<Pod, Member | null>();
-
 export function memberOf(pod: Pod): Member | undefined {
-  if (!members.has(pod)) {
-    const role = roleOf(pod);
-    members.set(pod, role ? { ...role, pod } : null);
-  }
-  return members.get(pod) ?? undefined;
+  const role = roleOf(pod);
+  return role && { ...role, pod };
 }
 
-/** The stack's pods on a node, in their order of dependency. Pods that were replaced, and tests that a later run passed, are left out. */
-export function stackOn(cluster: Cluster, node: string): Member[] {
-  const all = cluster.podsOn(node).flatMap((pod) => memberOf(pod) ?? []);
+const stackAmong = memoized((pods: readonly Pod[]): readonly Member[] => {
+  const all = pods.flatMap((pod) => memberOf(pod) ?? []);
   const isOver = ({ pod }: Member): boolean => isFinished(pod) || isTerminating(pod);
   const born = ({ pod }: Member): string => pod.metadata.creationTimestamp ?? '';
   const replaces = (next: Member, old: Member): boolean =>
@@ -101,6 +96,11 @@ export function stackOn(cluster: Cluster, node: string): Member[] {
     .filter(({ part }) => part !== 'test' || !validated)
     .filter((member) => !all.some((other) => replaces(other, member)))
     .sort((a, b) => PARTS.indexOf(a.part) - PARTS.indexOf(b.part));
+});
+
+/** The stack's pods on a node, in their order of dependency. Pods that were replaced, and tests that a later run passed, are left out. */
+export function stackOn(cluster: Cluster, node: string): Member[] {
+  return [...stackAmong(cluster.podsOn(node))];
 }
 
 /** The name of the DaemonSet that made a pod. */

@@ -3,11 +3,12 @@ import { isFinished, type Pod } from '../../cluster/objects/pod';
 
 const IMAGE = /\/cluster-autoscaler[\w-]*[:@]|karpenter[\w/-]*\/controller[:@]/;
 
+export function isAutoscaler(pod: Pod): boolean {
+  return !isFinished(pod) && pod.spec.containers.some(({ image = '' }) => IMAGE.test(image));
+}
+
 export function autoscalerPod(cluster: Cluster): Pod | undefined {
-  for (const pod of cluster.pods()) {
-    if (!isFinished(pod) && pod.spec.containers.some(({ image = '' }) => IMAGE.test(image))) return pod;
-  }
-  return undefined;
+  return cluster.podsWhere(isAutoscaler, true)[0];
 }
 
 /** A node that shows an autoscaler at work, where the cloud runs it out of sight. */

@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import { totalRequests, type Cluster } from '../../cluster/cluster';
+import { memoized } from '../../cluster/memo';
 import type { Pod } from '../../cluster/objects/pod';
 import type { PriorityClass } from '../../cluster/objects/priority-class';
 import { apparentOwner } from '../../cluster/owners';
@@ -25,6 +26,12 @@ interface Plan {
 const workloadOf = (pod: Pod): string => formatRef(apparentOwner(pod) ?? podRef(pod));
 const isOnlyFull = ({ blockers }: Candidate): boolean =>
   blockers.length > 0 && blockers.every(({ filter }) => filter === 'NodeResourcesFit');
+
+/** Like pods share a placement, so thousands of them go through its nodes once. */
+const fullAmong = memoized((meant: readonly Candidate[]) => {
+  const full = meant.filter(isOnlyFull);
+  return { full, promisedAway: full.filter(({ blockers }) => blockers.some((it) => 'nominated' in it)) };
+});
 
 /** As the scheduler does: take every lower pod away, then give back, highest first, those that can stay. */
 function victimsOn({ node, blockers }: Candidate, cluster: Cluster, pod: Pod, priority: number): Pod[] | undefined {
@@ -114,11 +121,11 @@ function withNominations(finding: Finding, full: readonly Candidate[]): Finding 
 export async function withPriorityAdvice(subject: WaitCase): Promise<Finding[] | undefined> {
   const { pod, placement, inquiry, findings } = subject;
   const [first, ...rest] = findings;
-  const full = placement.meant.filter(isOnlyFull);
+  const { full, promisedAway } = fullAmong(placement.meant);
   const { schedulerName = 'default-scheduler' } = pod.spec;
   if (!first || !lacksOnlyRoom(subject) || full.length === 0 || placement.meant[0]?.verdict !== 'blocked')
     return undefined;
-  const shortage = withNominations(first, full);
+  const shortage = withNominations(first, promisedAway);
   if (schedulerName !== 'default-scheduler' || first.severity === 'error') return [shortage, ...rest];
   const classes = await inquiry.once('priority classes', () => inquiry.source.list('PriorityClass'));
   subject.unseen.push(classes.unseen);

@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { Node } from '../../cluster/objects/node';
 import { isFinished, namespaceOf, type Pod, type PodAffinityTerm } from '../../cluster/objects/pod';
+import { podsMatching } from '../../cluster/pod-queries';
 import { matchesLabelSelector } from '../../cluster/selectors';
 import { own } from '../../cluster/shape';
 import type { Doubt } from '../blocker';
@@ -35,7 +36,7 @@ function selected(terms: readonly PodAffinityTerm[], pod: Pod, context: FilterCo
   for (const namespace of cluster.namespaces()) {
     const covered = terms.map((term) => coversNamespace(term, pod, namespace, context));
     if (covered.includes(false)) continue;
-    for (const other of cluster.pods(namespace)) {
+    for (const other of podsMatching(cluster, selectors[0], namespace)) {
       if (!selectors.every((selector) => matchesLabelSelector(selector, other.metadata.labels))) continue;
       if (!other.spec.nodeName || isFinished(other)) continue;
       if (covered.includes(undefined)) doubt ??= unseenNamespacesDoubt(context);
@@ -116,7 +117,7 @@ function repulsions(others: Iterable<Pod>, pod: Pod, context: FilterContext): Ma
 }
 
 function residentsCheck(pod: Pod, context: FilterContext): NodeCheck {
-  const residents = [...repulsions(context.cluster.repellers(), pod, context)];
+  const residents = [...repulsions(context.cluster.repellers(pod.metadata.labels), pod, context)];
   // The scheduler skips this filter, nominated pods and all, when neither the pod nor a resident gives it work.
   const heedsNominated = residents.length + affinityTerms(pod).length + antiAffinityTerms(pod).length > 0;
   const unseenPods = unseenPodsDoubt(filter, context.cluster);

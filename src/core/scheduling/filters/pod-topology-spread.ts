@@ -1,5 +1,8 @@
+import type { Cluster } from '../../cluster/cluster';
+import { memoryByNodes } from '../../cluster/memo';
 import type { Node } from '../../cluster/objects/node';
 import { isFinished, isTerminating, namespaceOf, type Pod, type SpreadConstraint } from '../../cluster/objects/pod';
+import { podsMatching } from '../../cluster/pod-queries';
 import { isEmptySelector, matchesLabelSelector } from '../../cluster/selectors';
 import { own } from '../../cluster/shape';
 import { untoleratedTaints } from '../../cluster/tolerations';
@@ -14,26 +17,64 @@ function takesPart({ nodeAffinityPolicy, nodeTaintsPolicy }: SpreadConstraint, {
   return nodeTaintsPolicy !== 'Honor' || untoleratedTaints(spec, node).length === 0;
 }
 
-/** `labelled` are the nodes that have the keys of all the pod's hard constraints. */
-function skewCheck(constraint: SpreadConstraint, pod: Pod, labelled: Node[], context: FilterContext): NodeCheck {
+const lacks = (node: Node, { topologyKey }: SpreadConstraint): boolean =>
+  own(node.metadata.labels, topologyKey) === undefined;
+
+const MOST_REMEMBERED = 16;
+const remember = memoryByNodes(MOST_REMEMBERED);
+
+/** The domain of each node that counts, which must have the keys of all the `hard` constraints; and each domain once. */
+function domainsOf(
+  constraint: SpreadConstraint,
+  hard: SpreadConstraint[],
+  pod: Pod,
+  cluster: Cluster,
+): [Map<string, string>, string[]] {
+  const { nodeSelector, affinity, tolerations } = pod.spec;
+  return remember(cluster, [[constraint, hard, nodeSelector, affinity?.nodeAffinity, tolerations]], () => {
+    const domains = new Map<string, string>();
+    for (const node of cluster.nodes()) {
+      if (hard.some((it) => lacks(node, it)) || !takesPart(constraint, pod, node)) continue;
+      domains.set(node.metadata.name, own(node.metadata.labels, constraint.topologyKey) ?? '');
+    }
+    return [domains, [...new Set(domains.values())]];
+  });
+}
+
+type Count = [domain: string, count: number];
+
+function twoEmptiest(domains: readonly string[], counts: ReadonlyMap<string, number>): (Count | undefined)[] {
+  let lowest: Count | undefined;
+  let next: Count | undefined;
+  for (const domain of domains) {
+    const count = counts.get(domain) ?? 0;
+    if (!lowest || count < lowest[1]) [lowest, next] = [[domain, count], lowest];
+    else if (!next || count < next[1]) next = [domain, count];
+    if (next?.[1] === 0) break;
+  }
+  return [lowest, next];
+}
+
+function skewCheck(
+  constraint: SpreadConstraint,
+  pod: Pod,
+  hard: SpreadConstraint[],
+  context: FilterContext,
+): NodeCheck {
   const { topologyKey, maxSkew, minDomains = 1 } = constraint;
   const namespace = namespaceOf(pod);
   const selector = effectiveSelector(constraint, pod);
   const matches = (other: Pod): boolean => matchesLabelSelector(selector, other.metadata.labels);
-  const domains = new Map<string, string>();
+  const [domains, distinct] = domainsOf(constraint, hard, pod, context.cluster);
   const counts = new Map<string, number>();
-  for (const node of labelled) {
-    if (!takesPart(constraint, pod, node)) continue;
-    const domain = own(node.metadata.labels, topologyKey) ?? '';
-    domains.set(node.metadata.name, domain);
-    counts.set(domain, 0);
-  }
-  for (const other of selector && !isEmptySelector(selector) ? context.cluster.pods(namespace) : []) {
-    if (!matches(other) || isFinished(other) || isTerminating(other)) continue;
+  for (const other of selector && !isEmptySelector(selector)
+    ? podsMatching(context.cluster, selector, namespace)
+    : []) {
+    if (isFinished(other) || isTerminating(other)) continue;
     const domain = domains.get(other.spec.nodeName ?? '');
     if (domain !== undefined) counts.set(domain, (counts.get(domain) ?? 0) + 1);
   }
-  const [lowest, nextLowest] = counts.size < minDomains ? [] : [...counts].sort((a, b) => a[1] - b[1]);
+  const [lowest, nextLowest] = distinct.length < minDomains ? [] : twoEmptiest(distinct, counts);
   const self = matches(pod) ? 1 : 0;
 
   return ({ metadata: { name, labels } }, { blockers }) => {
@@ -54,12 +95,9 @@ export const podTopologySpread: Filter = (pod, context) => {
   const hard = pod.spec.topologySpreadConstraints?.filter((entry) => entry.whenUnsatisfiable === 'DoNotSchedule');
   if (!hard?.length) return undefined;
   const { cluster } = context;
-  const lacks = (node: Node, { topologyKey }: SpreadConstraint): boolean =>
-    own(node.metadata.labels, topologyKey) === undefined;
   // Unseen pods could raise the emptiest domain as well as this one, so the seen ones prove nothing.
   const doubt = unseenPodsDoubt(filter, cluster, namespaceOf(pod)) ?? unseenNodesDoubt(filter, cluster);
-  const labelled = cluster.nodes().filter((node) => !hard.some((constraint) => lacks(node, constraint)));
-  const checks = doubt ? [] : hard.map((constraint) => skewCheck(constraint, pod, labelled, context));
+  const checks = doubt ? [] : hard.map((constraint) => skewCheck(constraint, pod, hard, context));
 
   return (node, found) => {
     for (const constraint of hard) {

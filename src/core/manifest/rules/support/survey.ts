@@ -1,5 +1,6 @@
 import type { Cluster } from '../../../cluster/cluster';
 import { expectedGpuResource, gpuRequests, isGpuNode, isGpuResource, vendorOf } from '../../../cluster/gpu';
+import { memoryByNodes } from '../../../cluster/memo';
 import { advertisesNoGpu, gpuHealthTaints, missingGpus, taintOrigin } from '../../../cluster/node-health';
 import type { Node, Taint } from '../../../cluster/objects/node';
 import { allContainers, type PodSpec } from '../../../cluster/objects/pod';
@@ -9,17 +10,8 @@ import { autoscaledNode, autoscalerPod } from '../../../diagnosis/waits/autoscal
 import { affinityBlockers } from '../../../scheduling/filters/node-affinity';
 
 const MOST_REMEMBERED = 500;
-const byNodes = new WeakMap<readonly Node[], Map<string, unknown>>();
 
-/** Keeps an answer that depends only on the nodes and on `key` until a node changes. */
-export function remember<T>(cluster: Cluster, key: unknown[], compute: () => T): T {
-  const nodes = cluster.nodes();
-  let known = byNodes.get(nodes);
-  if (!known || known.size > MOST_REMEMBERED) byNodes.set(nodes, (known = new Map<string, unknown>()));
-  const text = key.map((part) => (typeof part === 'string' ? part : JSON.stringify(part))).join('\n');
-  if (!known.has(text)) known.set(text, compute());
-  return known.get(text) as T;
-}
+export const remember = memoryByNodes(MOST_REMEMBERED);
 
 export function gpuNodes(cluster: Cluster): Node[] {
   return remember(cluster, ['gpu'], () => cluster.nodes().filter(isGpuNode));

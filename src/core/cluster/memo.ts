@@ -1,0 +1,24 @@
+import type { Cluster } from './cluster';
+import type { Node } from './objects/node';
+
+/** Keeps each object's answer for as long as the object lives. Nodes, pods and lists of them are never changed. */
+export function memoized<K extends object, V extends object | boolean>(compute: (key: K) => V): (key: K) => V {
+  const known = new WeakMap<K, V>();
+  return (key) => {
+    let value = known.get(key);
+    if (value === undefined) known.set(key, (value = compute(key)));
+    return value;
+  };
+}
+
+/** Keeps up to `most` answers that depend only on the nodes and on their `key`, until a node changes. */
+export function memoryByNodes(most: number): <T>(cluster: Cluster, key: unknown[], compute: () => T) => T {
+  const answersFor = memoized<readonly Node[], Map<string, unknown>>(() => new Map());
+  return <T>(cluster: Cluster, key: unknown[], compute: () => T): T => {
+    const known = answersFor(cluster.nodes());
+    if (known.size > most) known.clear();
+    const text = key.map((part) => (typeof part === 'string' ? part : JSON.stringify(part))).join('\n');
+    if (!known.has(text)) known.set(text, compute());
+    return known.get(text) as T;
+  };
+}

@@ -1,0 +1,38 @@
+import type { Cluster } from '../cluster/cluster';
+import { isGpuNode, listedGpuResources } from '../cluster/gpu';
+import { isTerminating } from '../cluster/objects/pod';
+import { possibleGpuPods } from '../cluster/pod-queries';
+import { isTroubled } from '../cluster/pod-state';
+import { hasClaims } from '../devices/gpus';
+import { holdersOf } from '../scheduling/describe';
+import { isManagedCloudNode } from './supply/platform';
+import { workingGpuPods } from './supply/runtime-class';
+import { stackOn } from './supply/stack';
+import { isAutoscaler } from './waits/autoscaler-presence';
+
+const NODES_PER_PIECE = 50;
+
+/**
+ * Works out, in pieces, what is kept for each node and namespace. The first question about a large cluster would
+ * otherwise do all of it in one go. After that, only what has changed costs anything.
+ */
+export async function warmUp(cluster: Cluster, pause: () => Promise<void>): Promise<void> {
+  for (const [at, node] of cluster.nodes().entries()) {
+    const { name } = node.metadata;
+    if (at % NODES_PER_PIECE === 0) await pause();
+    cluster.usage(name);
+    isManagedCloudNode(node);
+    if (!isGpuNode(node)) continue;
+    stackOn(cluster, name);
+    workingGpuPods(cluster.residents(name));
+    for (const resource of listedGpuResources(node)) holdersOf(resource, name, cluster);
+  }
+  for (const namespace of cluster.namespaces()) {
+    for (const test of [isTroubled, isTerminating, isAutoscaler, hasClaims]) {
+      cluster.podsWhere(test, true, namespace);
+      await pause();
+    }
+    possibleGpuPods(cluster, namespace);
+    await pause();
+  }
+}
