@@ -1,0 +1,132 @@
+// Usage, once bundled: node --expose-gc FILE SCENARIO NODES. Prints the rows as JSON.
+import assert from 'node:assert/strict';
+import { setTimeout } from 'node:timers/promises';
+import { stringify } from 'yaml';
+import { diagnose, diagnoseAll } from '../../src/core/diagnosis/diagnose.ts';
+import { findProblems } from '../../src/core/diagnosis/problems.ts';
+import { assess } from '../../src/core/manifest/assist/assess.ts';
+import { loadClusterFacts } from '../../src/core/manifest/facts.ts';
+import { lint } from '../../src/core/manifest/lint.ts';
+import { rowsOf, sections } from '../../src/core/overview/outline.ts';
+import { buildOverview } from '../../src/core/overview/overview.ts';
+import { Refresher } from '../../src/vscode/refresher.ts';
+import { workload } from '../../test/support/objects.ts';
+import { medianOf, rowOf, timed } from './clock.mjs';
+import { fleet } from './fleet.mjs';
+
+const RUNS = 7;
+const CAUSES = { plain: /gpu/, spread: /gpu|spread/, 'anti-affinity': /affinity/ };
+
+const diagnoseFirstOf = (source, job) => diagnose(source, { kind: 'Pod', namespace: 'ml', name: `${job}-0` });
+
+/** What the sidebar does on connecting and after each change. */
+async function refresh(source, pause) {
+  const problems = await findProblems(source, { pause });
+  const overview = await buildOverview(source.cluster, problems, { pause });
+  await pause();
+  assert.ok(sections(overview).flatMap(({ branch }) => rowsOf(overview, branch)).length > 3);
+  return problems;
+}
+
+async function diagnosis(size) {
+  const { source, changePod } = fleet(size);
+  const rows = { 'first refresh of the tree': rowOf(await timed((pause) => refresh(source, pause))) };
+  rows['first diagnosis'] = rowOf(await timed(() => diagnoseFirstOf(source, 'plain')));
+  for (const [job, cause] of Object.entries(CAUSES)) {
+    const run = await medianOf(RUNS, () => diagnoseFirstOf(source, job), changePod);
+    assert.match(run.value.findings[0].code, cause);
+    assert.equal(run.value.nodes.length, size);
+    rows[`${job} pod, after a pod change`] = rowOf(run);
+  }
+  const report = await diagnoseFirstOf(source, 'plain');
+  rows['serializing a report'] = rowOf(await medianOf(RUNS, () => JSON.stringify(report)));
+  const found = await medianOf(RUNS, (pause) => findProblems(source, { pause }), changePod);
+  rows.findProblems = rowOf(found);
+  const build = (pause) => buildOverview(source.cluster, found.value, { pause });
+  rows.buildOverview = rowOf(await medianOf(RUNS, build, changePod));
+  return rows;
+}
+
+async function manifest(size) {
+  const { source, changeNode } = fleet(size);
+  await timed((pause) => refresh(source, pause));
+  const nodeSelector = { 'nvidia.com/gpu.product': 'H10O' };
+  const text = stringify(workload('Deployment', 'model', { gpus: 1, nodeSelector, spec: { replicas: 4 } }));
+  let view, result;
+  const relint = async (pause) => {
+    view = { source, facts: await loadClusterFacts(source) };
+    await pause();
+    result = lint(text, { facts: view.facts, previous: result });
+  };
+  const lens = async (pause) => assert.ok((await assess(result, result.sites[0], { view, pause })).repair);
+  return {
+    'first lint': rowOf(await timed(relint)),
+    'first lens with its repair search': rowOf(await timed(lens)),
+    'lint after a node change': rowOf(await medianOf(RUNS, relint, changeNode)),
+    'lens with its repair search': rowOf(await medianOf(RUNS, lens)),
+  };
+}
+
+async function crowd(size) {
+  const rows = {};
+  for (const copies of [1, 2000]) {
+    const { source, changePod } = fleet(size, { waiting: ['plain'], copies, dying: 0 });
+    await findProblems(source);
+    const found = await medianOf(3, (pause) => findProblems(source, { pause }), changePod);
+    assert.ok(found.value.some(({ subject, members }) => subject.name === 'plain' && members.length === copies));
+    const all = await medianOf(3, () => diagnoseAll(source), changePod);
+    const verdicts = all.value.flatMap(({ subject, nodes }) => (subject.kind === 'Pod' ? [nodes] : []));
+    assert.deepEqual([verdicts.length, new Set(verdicts).size], [copies, 1], 'The pods were not judged once.');
+    rows[`findProblems, ${copies} Pending`] = rowOf(found);
+    rows[`diagnoseAll, ${copies} Pending`] = rowOf(all);
+  }
+  return rows;
+}
+
+async function dying(size) {
+  const { source, changePod } = fleet(size, { waiting: [], dying: 76 });
+  await findProblems(source);
+  const found = await medianOf(3, (pause) => findProblems(source, { pause }), changePod);
+  const pods = found.value.flatMap(({ members }) => members).filter(({ kind }) => kind === 'Pod');
+  return { [`findProblems, ${pods.length} dying`]: rowOf(found) };
+}
+
+/** A minute of real time, with the extension's own `Refresher` deciding when the tree is refreshed. */
+async function churn(size) {
+  const [PER_SECOND, PERIOD_MS] = [200, 20_000];
+  const { source, changePod } = fleet(size);
+  await timed((pause) => refresh(source, pause));
+  const runs = [];
+  let changes = 0;
+  let present;
+  const job = async () => runs.push(await (present = timed((pause) => refresh(source, pause))));
+  const refresher = new Refresher(job, assert.ifError);
+  const start = performance.now();
+  const watch = setInterval(() => {
+    for (; changes < ((performance.now() - start) / 1000) * PER_SECOND; changes++) changePod(changes);
+    refresher.request();
+  }, 50);
+  const rows = {};
+  for (const period of [1, 2, 3]) {
+    const { total } = await timed(() => setTimeout(PERIOD_MS));
+    // A collection during a refresh would count as its stall.
+    await present;
+    const ended = runs.splice(0);
+    globalThis.gc();
+    rows[`until ${(period * PERIOD_MS) / 1000} s`] = {
+      changes,
+      refreshes: ended.length,
+      'share of a core, %': Math.round((100 * total.cpu) / total.wall),
+      'stall, ms': Math.round(Math.max(...ended.map(({ stall }) => stall.wall))),
+      'stall, CPU ms': Math.round(Math.max(...ended.map(({ stall }) => stall.cpu))),
+      'heap, MB': Math.round(process.memoryUsage().heapUsed / 1e6),
+    };
+  }
+  clearInterval(watch);
+  refresher.cancel();
+  return rows;
+}
+
+const SCENARIOS = { diagnosis, manifest, crowd, dying, churn };
+const [scenario, size] = process.argv.slice(2);
+void SCENARIOS[scenario](Number(size)).then((rows) => console.log(JSON.stringify(rows)));
