@@ -49,6 +49,39 @@ describe('a dump made by kubectl', function () {
     });
   }
 
+  const saved = async (name, args) => folder({ [name]: await lab.kubectl(args) });
+  const printed = async (...flags) =>
+    openDump(path.join(await saved('out', ['cluster-info', 'dump', ...flags]), 'out'));
+
+  for (const format of ['json', 'yaml']) {
+    it(`as the standard output of cluster-info dump -o ${format} equals the live cluster`, async () => {
+      const dump = await printed('-A', '-o', format);
+      assert.deepEqual(modelOf(dump), modelOf(live));
+      assert.equal(dump.cluster.podCoverage().seen, 'all');
+      assert.deepEqual(await dump.list('Deployment', 'ml'), { seen: 'all', items: [] });
+      assert.deepEqual(await dump.log(train), { state: 'found', value: 'step 1\nno newline' });
+      const { cluster } = await printed('-o', format);
+      assert.deepEqual(
+        [undefined, 'default', 'ml'].map((name) => cluster.podCoverage(name).seen),
+        ['part', 'all', 'part'],
+      );
+    });
+  }
+
+  it('with describe, as a must-gather saves nodes, agrees with the live cluster', async () => {
+    const dump = await openDump(
+      folder({
+        'gpu_nodes.descr': await lab.kubectl(['describe', 'nodes']),
+      }),
+    );
+    const facts = ({ metadata, status }) => [
+      metadata.labels,
+      status.allocatable,
+      status.conditions.map(({ type, status }) => [type, status]),
+    ];
+    assert.deepEqual(dump.cluster.nodes().map(facts), live.cluster.nodes().map(facts));
+  });
+
   it('without -A is known to lack pods', async () => {
     const { cluster } = await clusterInfo();
     assert.deepEqual(

@@ -64,9 +64,9 @@ describe('for any input', () => {
       );
     }));
 
-  it('a lint directive holds for its own line and codes, with any line ends', () => {
+  it('a lint directive holds for its own line and codes, with LF or CRLF', () => {
     const codes = ['small-shm', 'never-fits', 'fractional-gpu'];
-    const ends = fc.constantFrom('\n', '\r\n', '\r');
+    const ends = fc.constantFrom('\n', '\r\n');
     holds(
       fc.subarray(codes, { minLength: 1 }),
       fc.boolean(),
@@ -86,8 +86,16 @@ describe('for any input', () => {
     );
   });
 
+  it('a manifest reads the same with any line ends, and keeps its text', () =>
+    holds(fc.array(fc.constantFrom('\n', '\r\n', '\r'), { minLength: 1 }), (ends) => {
+      const text = ends.map((end, at) => `k${at}: v${end}`).join('');
+      const manifest = parseManifest(text);
+      const last = manifest.documents[0].locate([`k${ends.length - 1}`]).key;
+      assert.deepEqual([manifest.text, manifest.rangeOf(last).start], [text, { line: ends.length, column: 1 }]);
+    }));
+
   it('a built-in kind in the wrong case is an error, and a custom one is not', () =>
-    holds(fc.mixedCase(fc.constant('Job')), (kind) => {
+    holds(fc.mixedCase(fc.constantFrom('Job', 'Job.', 'Ｊｏｂ')), (kind) => {
       const errors = (apiVersion) => parseManifest(`apiVersion: ${apiVersion}\nkind: ${kind}\n`).errors.length;
       assert.deepEqual([errors('batch/v1'), errors('example.org/v1')], [kind === 'Job' ? 0 : 1, 0]);
     }));

@@ -52,7 +52,10 @@ class Collector implements DocumentSink {
     const object = parseJson(json);
     if (!isRecord(object)) return;
     // An array of lists, as `jq -s` makes it.
-    if (head === undefined && isList(object)) return this.addList(object, []);
+    if (head === undefined && isList(object)) {
+      this.addList(object, []);
+      return;
+    }
     const item = this.cutDown(object, listOfIn(head));
     if (item) this.items.push(item);
   }
@@ -61,7 +64,10 @@ class Collector implements DocumentSink {
     const { items } = this;
     this.items = [];
     if (!isRecord(value)) return;
-    if (isList(value)) return this.addList(value, items);
+    if (isList(value)) {
+      this.addList(value, items);
+      return;
+    }
     if (isCutList(value)) throw new BrokenText();
     // A copy, as strings from the YAML parser hold on to the text around them.
     const single = text(value.kind) && this.cutDown(structuredClone(value), undefined);
@@ -110,7 +116,7 @@ async function splitterFor(start: string, sink: DocumentSink): Promise<Splitter>
   if (looksBinary(start) || start.startsWith('PK\x03\x04')) {
     throw new Refusal((name) => t('{0} is not text. Unpack it first: only gzip and tar are read as they are.', name));
   }
-  if (/^(?:Warning: .*\n)*\s*[{[]\s*["{]/.test(start)) return new JsonSplitter(sink);
+  if (/^(?:(?:Warning: |```).*\n)*\s*[{[]\s*["{]/.test(start)) return new JsonSplitter(sink);
   const { YamlSplitter } = await import('./yaml');
   return new YamlSplitter(sink);
 }

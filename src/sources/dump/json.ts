@@ -2,8 +2,8 @@ import { BrokenText, checkDepth, checkObjectSize } from './limits';
 import type { DocumentSink, Splitter } from './splitter';
 
 const [QUOTE, BACKSLASH, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] = Buffer.from('"\\{}[]');
-/** What may stand between two documents: kubectl's own remarks, and the mark of an appended file. */
-const BETWEEN = /^(?:---|Warning: .*|Cluster info dumped to .*)$|[\s\ufeff]/gm;
+/** What may stand between two documents: kubectl's own remarks, the mark of an appended file, and a code fence. */
+const BETWEEN = /^(?:---|```\w*|Warning: .*|Cluster info dumped to .*)$|[\s\ufeff]/gm;
 
 export function parseJson(json: string): unknown {
   try {

@@ -71,7 +71,7 @@ export class YamlSplitter implements Splitter {
       return;
     }
     this.endItems();
-    if (/^(?:---|\.\.\.)(?:\s|$)|^%YAML |^Cluster info dumped to /.test(line)) {
+    if (/^(?:---|\.\.\.)(?:\s|$)|^```|^%YAML |^Cluster info dumped to /.test(line)) {
       this.endDocument();
       if (line.startsWith('---')) this.frame = `${line}\n`;
     } else if (/^items:\s*(?:#.*)?$/.test(line)) {

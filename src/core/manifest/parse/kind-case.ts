@@ -12,7 +12,11 @@ const BUILT_IN: Record<string, string[]> = {
 export function kindCaseErrors(document: ManifestDocument): Manifest['errors'] {
   const { apiVersion, kind } = isRecord(document.value) ? document.value : {};
   const written = text(kind) ?? '';
-  const meant = own(BUILT_IN, text(apiVersion) ?? '')?.find((known) => known.toLowerCase() === written.toLowerCase());
+  const plain = written
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[.,;]$/, '');
+  const meant = own(BUILT_IN, text(apiVersion) ?? '')?.find((known) => known.toLowerCase() === plain);
   if (!meant || meant === written) return [];
   const message = t('Kubernetes has no kind "{0}". Write "{1}".', written, meant);
   return [{ message, span: document.locate(['kind']).value }];
