@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { findControlPlaneProgram } from '../../scripts/lib/tools.mjs';
 import { labClient, waitFor } from './client';
+import { writeToEtcd } from './etcd';
 import { freePorts, startServer } from './processes';
 
 export const CONTEXT = 'gpu-doctor-lab';
@@ -22,6 +23,10 @@ export interface LabOptions {
   /** Fields of a KubeSchedulerConfiguration. The lab fills in its kind and its connection. */
   schedulerConfig?: object;
   apiServerArgs?: string[];
+  /** How long each program may take to start. */
+  startTimeoutMs?: number;
+  /** Nodes, namespaces and pods to write straight into etcd, unchecked: the quick way to a large cluster. */
+  stored?: Iterable<object>;
   /** Token users, who have no rights until a test binds a role to them. */
   users?: (string | { name: string; token?: string; groups?: string[] })[];
 }
@@ -52,7 +57,11 @@ export async function startControlPlane(dir: string, servers, options: LabOption
     return server;
   };
   const waitUntil = (description, predicate) =>
-    waitFor(description, () => (servers.forEach((server) => server.assertRunning()), predicate()), START_TIMEOUT);
+    waitFor(
+      description,
+      () => (servers.forEach((server) => server.assertRunning()), predicate()),
+      options.startTimeoutMs ?? START_TIMEOUT,
+    );
 
   const [etcdPort, peerPort, apiPort] = await freePorts(3);
   const etcd = `http://127.0.0.1:${etcdPort}`;
@@ -67,6 +76,15 @@ export async function startControlPlane(dir: string, servers, options: LabOption
     '--quota-backend-bytes=8000000000',
     '--unsafe-no-fsync',
   ]);
+  if (options.stored) {
+    const isUp = () =>
+      fetch(`${etcd}/health`).then(
+        ({ ok }) => ok,
+        () => false,
+      );
+    await waitUntil('etcd', isUp);
+    await writeToEtcd(etcd, options.stored);
+  }
 
   const accounts = [{ name: 'admin', groups: ['system:masters'] }, ...users].map((user) => ({
     token: randomUUID(),
