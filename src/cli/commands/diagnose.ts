@@ -8,9 +8,11 @@ import { diagnose, diagnoseAll } from '../../core/diagnosis/diagnose';
 import { resourceWord } from '../../core/report/command';
 import type { Outcome } from '../../core/report/render/outcome';
 import { shellWord } from '../../core/report/shell';
+import { diagnoseLive } from '../../sources/live';
 import { exitStatus } from '../exit-status';
 import type { SharedOptions } from '../options';
 import { printOutcome } from '../output';
+import { withProgress } from '../progress';
 import { parseSubject } from '../subject';
 import { withSource } from '../with-source';
 
@@ -74,8 +76,13 @@ async function survey(source: Source, options: SharedOptions): Promise<Outcome> 
   };
 }
 
-async function examine(source: Source, subject: Ref, options: SharedOptions): Promise<Outcome> {
-  return { reports: [await diagnose(source, { ...subject, namespace: namespaceOf(source, options) })] };
+async function examine(subject: Ref, options: SharedOptions): Promise<Outcome> {
+  const { from, demo, kubeconfig, context, namespace, allNamespaces } = options;
+  const isInOneLiveNamespace = from === undefined && !demo && (namespace !== undefined || !allNamespaces);
+  const report = isInOneLiveNamespace
+    ? await withProgress((onProgress) => diagnoseLive({ kubeconfig, context, namespace, onProgress }, subject))
+    : await withSource(options, (source) => diagnose(source, { ...subject, namespace }));
+  return { reports: [report] };
 }
 
 export function addDiagnose(program: Command): void {
@@ -91,9 +98,9 @@ export function addDiagnose(program: Command): void {
     .action(async (words: string[], _own: unknown, command: Command) => {
       const options = command.optsWithGlobals<SharedOptions>();
       const subject = parseSubject(words);
-      const outcome = await withSource(options, (source) =>
-        subject ? examine(source, subject, options) : survey(source, options),
-      );
+      const outcome = await (subject
+        ? examine(subject, options)
+        : withSource(options, (source) => survey(source, options)));
       process.exitCode = exitStatus(outcome.reports);
       await printOutcome(outcome, options.output);
     });

@@ -1,8 +1,11 @@
 import { t } from '@vscode/l10n';
 import path from 'node:path';
+import type { Ref } from '../../core/cluster/ref';
 import type { Source } from '../../core/cluster/source';
 import { UserError } from '../../core/cluster/user-error';
+import type { Report } from '../../core/report/report';
 import { Api } from './api';
+import { diagnoseCold } from './cold';
 import { findTarget } from './kubeconfig';
 import type { Progress } from './model';
 import { isPathSafe } from './paths';
@@ -25,8 +28,8 @@ export interface ConnectOptions {
   timeoutMs?: number;
 }
 
-/** Logs in and resolves once the nodes and pods are loaded. */
-export async function connect(options: ConnectOptions): Promise<LiveSource> {
+/** A source that has read nothing yet. */
+async function logIn(options: Omit<ConnectOptions, 'watch'>): Promise<ServerSource> {
   const { kubeconfig, signal } = options;
   const target = await findTarget(options);
   const namespace = [options.namespace, target.namespace].find(Boolean) ?? 'default';
@@ -38,11 +41,17 @@ export async function connect(options: ConnectOptions): Promise<LiveSource> {
   const lifetime = new AbortController();
   const api = new Api(target, new Login(target, lifetime.signal), lifetime.signal, options.timeoutMs);
   const origin = { context: target.name, ...(kubeconfig && { kubeconfig: path.resolve(kubeconfig) }) };
-  const source = new ServerSource({ type: 'live', ...origin }, namespace, api, lifetime);
+  return new ServerSource({ type: 'live', ...origin }, namespace, api, lifetime, options.onProgress);
+}
+
+/** Logs in and resolves once the nodes and pods are loaded. */
+export async function connect(options: ConnectOptions): Promise<LiveSource> {
+  const { signal } = options;
+  const source = await logIn(options);
   const close = (): void => source.close();
   signal?.addEventListener('abort', close);
   try {
-    await source.start(options.watch, options.onProgress);
+    await source.start(options.watch);
     signal?.throwIfAborted();
     return source;
   } catch (error) {
@@ -51,6 +60,16 @@ export async function connect(options: ConnectOptions): Promise<LiveSource> {
     throw error;
   } finally {
     signal?.removeEventListener('abort', close);
+  }
+}
+
+/** Diagnoses one subject, and reads no more pods than that takes. With no namespace, it is in the context's. */
+export async function diagnoseLive(options: Omit<ConnectOptions, 'watch' | 'signal'>, subject: Ref): Promise<Report> {
+  const source = await logIn(options);
+  try {
+    return await diagnoseCold(source, { ...subject, namespace: source.defaultNamespace });
+  } finally {
+    source.close();
   }
 }
 

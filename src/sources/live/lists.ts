@@ -16,7 +16,7 @@ const KEEP_MS = 2000;
 /** The server reads all of a namespace's events for each selector, so past this many we ask for them all once. */
 const MAX_EVENT_SELECTORS = 10;
 
-function escapeField(value: string): string {
+export function escapeField(value: string): string {
   return value.replace(/[\\,=]/g, '\\$&');
 }
 

@@ -7,6 +7,7 @@ import { failedList } from './access';
 import type { Api } from './api';
 import { isForbidden } from './errors';
 import { Mirror, type Collection, type Health } from './mirror';
+import type { ListRequest } from './pages';
 import { resourcePath } from './paths';
 
 /** How many objects have been read so far. */
@@ -43,19 +44,25 @@ export class LiveModel {
 
   private readonly mirrors: Pick<Mirror<Node | Pod>, 'health' | 'follow'>[] = [];
 
+  private readonly progress: Progress = { nodes: 0, pods: 0 };
+  private nodesLoaded?: Promise<void>;
+
   constructor(
     private readonly api: Api,
     private readonly onChange: () => void,
+    private readonly onProgress?: (progress: Progress) => void,
   ) {}
 
   /** `namespace` is the one to fall back to where the pods of the whole cluster are forbidden. */
-  async load(namespace: string, onProgress?: (progress: Progress) => void): Promise<void> {
-    const progress = { nodes: 0, pods: 0 };
-    const count = (kind: keyof Progress) => (size: number) => {
-      progress[kind] += size;
-      onProgress?.({ ...progress });
-    };
-    await Promise.all([this.loadNodes(count('nodes')), this.loadPods(namespace, count('pods'))]);
+  async load(namespace: string, notOlderThan?: string): Promise<void> {
+    await Promise.all([this.loadNodes(), this.loadPods(namespace, notOlderThan)]);
+  }
+
+  /** Lists them once, however often it is called. */
+  loadNodes(): Promise<void> {
+    return (this.nodesLoaded ??= this.mirror(nodesOf(this.store), 'nodes').then((refusal) => {
+      if (refusal) this.store.coverage.nodes = failedList(refusal, KINDS.Node);
+    }));
   }
 
   follow(): void {
@@ -68,29 +75,27 @@ export class LiveModel {
     return stale.sort((a, b) => a.since - b.since)[0] ?? { state: 'current' };
   }
 
-  private async loadNodes(onPage: (size: number) => void): Promise<void> {
-    const refusal = await this.mirror(nodesOf(this.store), onPage);
-    if (refusal) this.store.coverage.nodes = failedList(refusal, KINDS.Node);
-  }
-
-  private async loadPods(namespace: string, onPage: (size: number) => void): Promise<void> {
+  private async loadPods(namespace: string, notOlderThan?: string): Promise<void> {
     const { store } = this;
-    const refusal = await this.mirror(podsOf(store), onPage);
+    const refusal = await this.mirror({ ...podsOf(store), notOlderThan }, 'pods');
     if (!refusal) return;
     store.coverage.pods = failedList(refusal, KINDS.Pod);
-    if (await this.mirror(podsOf(store, namespace), onPage)) return;
+    if (await this.mirror(podsOf(store, namespace), 'pods')) return;
     store.coverage.pods.seen = 'part';
     store.coverage.namespaces = new Set([namespace]);
   }
 
   /** Returns the server's refusal where the list is forbidden. */
   private async mirror<T extends { metadata: Metadata }>(
-    collection: Collection<T>,
-    onPage: (size: number) => void,
+    collection: Collection<T> & ListRequest<T>,
+    counted: keyof Progress,
   ): Promise<unknown> {
     const mirror = new Mirror(this.api, collection, this.onChange);
     try {
-      await mirror.load(onPage);
+      await mirror.load((size) => {
+        this.progress[counted] += size;
+        this.onProgress?.({ ...this.progress });
+      });
       this.mirrors.push(mirror);
       return undefined;
     } catch (error) {

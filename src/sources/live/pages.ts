@@ -1,48 +1,55 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { isRecord, object, text, type Shape } from '../../core/cluster/shape';
-import { parseJson, type Api } from './api';
+import { number, object, text, type Shape } from '../../core/cluster/shape';
+import type { Api } from './api';
 import { ApiError, hasStatus } from './errors';
+import { shareWith } from './share';
+import { openPage } from './slices';
 
 const PAGE_SIZE = 500;
 const MAX_RESTARTS = 2;
 
-/** The server puts the metadata of a built-in kind's list before the items. */
-const EARLY_TOKEN = /^\{"kind":"\w+","apiVersion":"[^"]+","metadata":\{[^{}]*"continue":"([\w=-]+)"/;
-const listMetadata = object({ continue: text, resourceVersion: text });
+const listMetadata = object({ continue: text, resourceVersion: text, remainingItemCount: number });
 
 export interface ListRequest<T> {
   path: string;
   shape: Shape<T>;
   fieldSelector?: string;
+  /** A resource version. With one, the server may answer from its cache, which spares etcd. */
+  notOlderThan?: string;
 }
 
 async function readPages<T>(
   api: Api,
-  { path, shape, fieldSelector }: ListRequest<T>,
+  { path, shape, fieldSelector, notOlderThan }: ListRequest<T>,
   onPage?: (items: readonly T[]) => void,
 ): Promise<{ items: T[]; resourceVersion?: string }> {
   const ask = (token?: string): Promise<Buffer> => {
-    const answer = api.bytes({ path, query: { limit: PAGE_SIZE, continue: token, fieldSelector } });
+    const version = !token && notOlderThan && { resourceVersion: notOlderThan, resourceVersionMatch: 'NotOlderThan' };
+    const answer = api.bytes({ path, query: { limit: PAGE_SIZE, continue: token, fieldSelector, ...version } });
     // It can fail before it is awaited.
     answer.catch(() => undefined);
     return answer;
   };
   const items: T[] = [];
   for (let answer = ask(); ;) {
-    const bytes = await answer;
-    // The server prepares the next page while we parse this one.
-    const token = EARLY_TOKEN.exec(bytes.toString('latin1', 0, 2048))?.[1];
-    const next = token === undefined ? undefined : ask(token);
-    await nextTurn();
-    const page = parseJson(bytes);
-    if (!isRecord(page) || !(page.items === null || Array.isArray(page.items))) throw new ApiError(api.server, 200);
-    await nextTurn();
-    const shaped = (page.items ?? []).map((item) => shape(item)).filter((item) => item !== undefined);
-    for (const item of shaped) items.push(item);
-    onPage?.(shaped);
+    const page = openPage(await answer);
     const metadata = listMetadata(page.metadata);
-    if (!metadata?.continue) return { items, resourceVersion: metadata?.resourceVersion };
-    answer = next ?? ask(metadata.continue);
+    // The server prepares the next page while we parse this one.
+    const next = metadata?.continue ? ask(metadata.continue) : undefined;
+    const first = items.length;
+    for (const slice of page.slices) {
+      if (!slice) throw new ApiError(api.server, 200);
+      for (const raw of slice) {
+        const item = shape(raw);
+        if (item === undefined) continue;
+        shareWith(item, items.at(-1));
+        items.push(item);
+      }
+      await nextTurn();
+    }
+    onPage?.(items.slice(first));
+    if (!next) return { items, resourceVersion: metadata?.resourceVersion };
+    answer = next;
   }
 }
 
@@ -55,4 +62,10 @@ export async function listAll<T>(...request: Parameters<typeof readPages<T>>): R
       if (!hasStatus(error, 410) || restarts === MAX_RESTARTS) throw error;
     }
   }
+}
+
+/** Whether a list takes more than one page, for the price of one item. */
+export async function isLong(api: Api, path: string): Promise<boolean> {
+  const metadata = listMetadata(openPage(await api.bytes({ path, query: { limit: 1 } })).metadata);
+  return Boolean(metadata?.continue) && (metadata?.remainingItemCount ?? Infinity) >= PAGE_SIZE;
 }

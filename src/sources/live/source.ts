@@ -36,18 +36,34 @@ export class ServerSource implements LiveSource {
     readonly defaultNamespace: string,
     readonly api: Api,
     private readonly lifetime: AbortController,
+    onProgress?: (progress: Progress) => void,
   ) {
     // Each listener runs on its own, so that one that throws cannot break the watch.
-    this.model = new LiveModel(api, () => this.listeners.forEach((listener) => queueMicrotask(listener)));
+    this.model = new LiveModel(api, () => this.listeners.forEach((listener) => queueMicrotask(listener)), onProgress);
     this.cluster = this.model.store;
     this.lists = new Lists(api);
     this.logs = new Logs(api);
     this.discovery = new Discovery(api);
   }
 
-  async start(watch: boolean, onProgress?: (progress: Progress) => void): Promise<void> {
-    await this.model.load(this.defaultNamespace, onProgress);
+  async start(watch: boolean): Promise<void> {
+    await this.model.load(this.defaultNamespace);
     if (watch) this.model.follow();
+  }
+
+  /** In place of `start`, for one answer: the pods are at least as new as that resource version of a pod. */
+  loadOnce(notOlderThan?: string): Promise<void> {
+    return this.model.load(this.defaultNamespace, notOlderThan);
+  }
+
+  /** Fills in the nodes ahead of the pods. */
+  loadNodes(): Promise<void> {
+    return this.model.loadNodes();
+  }
+
+  /** The same server, with other nodes and pods in place of the model's. */
+  over(cluster: Cluster): Source {
+    return Object.create(this, { cluster: { value: cluster } }) as Source;
   }
 
   observedAt(): number {

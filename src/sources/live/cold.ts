@@ -1,0 +1,119 @@
+import { KINDS } from '../../core/cluster/kinds';
+import { isUnscheduled, type Pod } from '../../core/cluster/objects/pod';
+import { qualifiedName, type Ref } from '../../core/cluster/ref';
+import { ClusterStore } from '../../core/cluster/store';
+import { diagnose } from '../../core/diagnosis/diagnose';
+import { Inquiry } from '../../core/diagnosis/inquiry';
+import { resolveSubject, type Subject } from '../../core/diagnosis/subject';
+import { diagnoseWorkload } from '../../core/diagnosis/workload';
+import type { Report } from '../../core/report/report';
+import { isForbidden } from './errors';
+import { Excerpt, type Part } from './excerpt';
+import { escapeField } from './lists';
+import { isLong, listAll, type ListRequest } from './pages';
+import { isPathSafe, resourcePath } from './paths';
+import type { ServerSource } from './source';
+
+/** Each try asks for its logs again, so past this many parts we read the whole cluster. */
+const MAX_PARTS = 8;
+const POD_OR_NODE = /^(po|pods?|no|nodes?)$/i;
+
+type NamespacedRef = Ref & { namespace: string };
+
+/** The pods that have been read so far. */
+class Reader {
+  readonly parts: Part[] = [];
+  private readonly pods = new Map<string, Pod>();
+
+  constructor(private readonly source: ServerSource) {}
+
+  /** From the server's cache, as a kubelet asks: etcd would read every pod to find these. */
+  select(field: string, value: string): Promise<void> {
+    return this.list(undefined, { fieldSelector: `${field}=${escapeField(value)}`, notOlderThan: '0' });
+  }
+
+  async add(part: Part): Promise<void> {
+    const { namespace, node } = part;
+    if (node !== undefined) await this.select('spec.nodeName', node);
+    else if (isPathSafe(namespace)) await this.list(namespace);
+    this.parts.push(part);
+  }
+
+  /** The pods are in the order of the server's own list. */
+  store(): ClusterStore {
+    const { cluster } = this.source;
+    const pods = [...this.pods].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, pod]) => pod);
+    const store = new ClusterStore(cluster.nodes(), pods);
+    store.coverage.nodes = cluster.nodeCoverage();
+    return store;
+  }
+
+  private async list(namespace?: string, options?: Partial<ListRequest<Pod>>): Promise<void> {
+    const path = resourcePath(KINDS.Pod, 'v1', namespace);
+    const { items } = await listAll(this.source.api, { path, shape: KINDS.Pod.shape, ...options });
+    for (const pod of items) {
+      const key = qualifiedName(pod.metadata);
+      if (!this.pods.has(key)) this.pods.set(key, pod);
+    }
+  }
+}
+
+/** Diagnoses again with each further part that the diagnosis turns out to look at. */
+async function diagnoseParts(
+  source: ServerSource,
+  reader: Reader,
+  ref: Ref,
+  subject: Subject,
+): Promise<Report | undefined> {
+  for (;;) {
+    const excerpt = new Excerpt(reader.store(), reader.parts);
+    const view = source.over(excerpt);
+    // To find a workload by its name again would take every pod.
+    const report = 'workload' in subject ? diagnoseWorkload(new Inquiry(view), subject.workload) : diagnose(view, ref);
+    await Promise.allSettled([report]);
+    const { lacks } = excerpt;
+    if (!lacks) return report;
+    if (lacks === 'everything' || reader.parts.length >= MAX_PARTS) return undefined;
+    await reader.add(lacks);
+  }
+}
+
+/** Gives nothing when the diagnosis takes every pod. */
+async function diagnoseNearby(source: ServerSource, ref: NamespacedRef): Promise<Report | undefined> {
+  const reader = new Reader(source);
+  await Promise.all([source.loadNodes(), reader.add({ namespace: ref.namespace })]);
+  const resolve = (): Promise<Subject> => resolveSubject(source.over(reader.store()), ref);
+  let subject = await resolve().catch(() => undefined);
+  if (!subject) {
+    // The error says where else the name exists, and any pod may name a workload as its owner.
+    if (!POD_OR_NODE.test(ref.kind)) return undefined;
+    await reader.select('metadata.name', ref.name);
+    subject = await resolve();
+  }
+  const node = 'pod' in subject ? subject.pod.spec.nodeName : 'node' in subject && subject.node.metadata.name;
+  if (node) await reader.add({ node });
+  return diagnoseParts(source, reader, ref, subject);
+}
+
+/** Few are quickest read all at once. The full load also knows what to do where the list is forbidden. */
+async function hasManyPods({ api }: ServerSource): Promise<boolean> {
+  try {
+    return await isLong(api, resourcePath(KINDS.Pod, 'v1'));
+  } catch (error) {
+    if (isForbidden(error)) return false;
+    throw error;
+  }
+}
+
+/** The report that the whole cluster would give, on a source that has read nothing yet. */
+export async function diagnoseCold(source: ServerSource, ref: NamespacedRef): Promise<Report> {
+  let pod: Pod | undefined;
+  if (await hasManyPods(source)) {
+    const reading = await source.get({ ...ref, apiVersion: 'v1', kind: 'Pod' });
+    pod = reading.state === 'found' ? KINDS.Pod.shape(reading.value) : undefined;
+    const report = pod && isUnscheduled(pod) ? undefined : await diagnoseNearby(source, ref);
+    if (report) return report;
+  }
+  await source.loadOnce(pod?.metadata.resourceVersion);
+  return diagnose(source, ref);
+}

@@ -1,0 +1,87 @@
+import type { Cluster, PodKey } from '../../core/cluster/cluster';
+import { SEEN_ALL, type Coverage } from '../../core/cluster/coverage';
+import type { Labels } from '../../core/cluster/objects/meta';
+import type { Node } from '../../core/cluster/objects/node';
+import type { Pod } from '../../core/cluster/objects/pod';
+import type { Amounts } from '../../core/cluster/requests';
+import { hasClaims } from '../../core/devices/gpus';
+
+/** The pods of one namespace, or those of one node. */
+export type Part = { namespace: string; node?: undefined } | { node: string; namespace?: undefined };
+
+/**
+ * Every node, and the pods of some parts of a cluster whose pods may all be listed. It gives the answer that the whole
+ * cluster would give or none: a question about other pods throws, and is kept in `lacks`.
+ */
+export class Excerpt implements Cluster {
+  readonly revision = 0;
+  lacks?: Part | 'everything';
+
+  constructor(
+    private readonly held: Cluster,
+    private readonly parts: readonly Part[],
+  ) {}
+
+  nodes(): readonly Node[] {
+    return this.held.nodes();
+  }
+
+  node(name: string): Node | undefined {
+    return this.held.node(name);
+  }
+
+  pods(namespace?: string): Iterable<Pod> {
+    return this.holding(namespace === undefined ? 'everything' : { namespace }).pods(namespace);
+  }
+
+  podsWhere(keyOf: PodKey, key: string | true, namespace?: string): Pod[] {
+    // These are asked for to count each one's own GPUs, which the pods that are not held have no need of.
+    if (keyOf === hasClaims) return this.held.podsWhere(keyOf, key, namespace);
+    return this.holding(namespace === undefined ? 'everything' : { namespace }).podsWhere(keyOf, key, namespace);
+  }
+
+  pod(namespace: string, name: string): Pod | undefined {
+    return this.held.pod(namespace, name) ?? this.holding({ namespace }).pod(namespace, name);
+  }
+
+  namespaces(): string[] {
+    return this.holding('everything').namespaces();
+  }
+
+  podsOn(node: string): readonly Pod[] {
+    return this.holding({ node }).podsOn(node);
+  }
+
+  residents(node: string): readonly Pod[] {
+    return this.holding({ node }).residents(node);
+  }
+
+  usage(node: string): Amounts {
+    return this.holding({ node }).usage(node);
+  }
+
+  repellers(labels?: Labels): Iterable<Pod> {
+    return this.holding('everything').repellers(labels);
+  }
+
+  unscheduled(): Iterable<Pod> {
+    return this.holding('everything').unscheduled();
+  }
+
+  nodeCoverage(): Coverage {
+    return this.held.nodeCoverage();
+  }
+
+  podCoverage(): Coverage {
+    return SEEN_ALL;
+  }
+
+  private holding(wanted: Part | 'everything'): Cluster {
+    const isHeld =
+      wanted !== 'everything' &&
+      this.parts.some(({ namespace, node }) => namespace === wanted.namespace && node === wanted.node);
+    if (isHeld) return this.held;
+    this.lacks ??= wanted;
+    throw new Error('These pods have not been read.');
+  }
+}
