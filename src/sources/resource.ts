@@ -1,5 +1,6 @@
 import { groupOf, KINDS, type KindInfo } from '../core/cluster/kinds';
 import type { Ref } from '../core/cluster/ref';
+import { SHORT_NAMES } from '../core/cluster/short-names';
 
 /** A type of object, as far as it takes to name and address it. Every row of `KINDS` is one. */
 export interface Resource extends Omit<KindInfo, 'shape'> {
@@ -7,30 +8,6 @@ export interface Resource extends Omit<KindInfo, 'shape'> {
 }
 
 export const KNOWN_RESOURCES: readonly Resource[] = Object.values(KINDS);
-
-/** A server tells its short names in discovery. A dump cannot, so these are the built-in ones. */
-const SHORT_NAMES: Record<string, string> = {
-  ConfigMap: 'cm',
-  CronJob: 'cj',
-  DaemonSet: 'ds',
-  Deployment: 'deploy',
-  Event: 'ev',
-  LimitRange: 'limits',
-  Namespace: 'ns',
-  Node: 'no',
-  PersistentVolume: 'pv',
-  PersistentVolumeClaim: 'pvc',
-  Pod: 'po',
-  PodDisruptionBudget: 'pdb',
-  PriorityClass: 'pc',
-  ReplicaSet: 'rs',
-  ReplicationController: 'rc',
-  ResourceQuota: 'quota',
-  Service: 'svc',
-  ServiceAccount: 'sa',
-  StatefulSet: 'sts',
-  StorageClass: 'sc',
-};
 
 /** The name that `kubectl` and RBAC messages use, such as `deployments.apps`. */
 export function nameOf({ plural, group }: Resource): string {

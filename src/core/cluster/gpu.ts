@@ -1,8 +1,8 @@
 import { claimedGpus, publishedGpus } from '../devices/gpus';
 import type { Device } from '../devices/pools';
 import { sharingOf, type Sharing } from '../devices/sharing';
-import { groupBy } from '../scheduling/listings';
 import type { Cluster } from './cluster';
+import { groupBy } from './collections';
 import { memoized } from './memo';
 import type { Node } from './objects/node';
 import { allContainers, type PodSpec } from './objects/pod';

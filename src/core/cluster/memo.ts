@@ -11,6 +11,17 @@ export function memoized<K extends object, V extends object | boolean>(compute: 
   };
 }
 
+/** Keeps each cluster's answer until one of its nodes or pods changes. */
+export function memoizedByRevision<V>(compute: (cluster: Cluster) => V): (cluster: Cluster) => V {
+  const known = new WeakMap<Cluster, { revision: number; value: V }>();
+  return (cluster) => {
+    let last = known.get(cluster);
+    if (last?.revision !== cluster.revision)
+      known.set(cluster, (last = { revision: cluster.revision, value: compute(cluster) }));
+    return last.value;
+  };
+}
+
 /** Keeps up to `most` answers that depend only on the nodes and on their `key`, until a node changes. */
 export function memoryByNodes(most: number): <T>(cluster: Cluster, key: unknown[], compute: () => T) => T {
   const answersFor = memoized<readonly Node[], Map<string, unknown>>(() => new Map());

@@ -1,3 +1,4 @@
+import { memoized } from './memo';
 import type { Labels, LabelSelector, NodeSelectorTerm, Requirement } from './objects/meta';
 import type { Node } from './objects/node';
 import { own } from './shape';
@@ -45,17 +46,11 @@ function hasRightValueCount({ operator, values = NONE }: Requirement): boolean {
   return (operator === 'Exists' || operator === 'DoesNotExist') && values.length === 0;
 }
 
-const wellFormed = new WeakMap<Requirement, boolean>();
-
 /** Whether the scheduler can parse it. The API server accepts some that it cannot, such as `Gt "x"`. */
-export function isWellFormed(requirement: Requirement): boolean {
-  let known = wellFormed.get(requirement);
-  if (known === undefined) {
-    known = hasRightValueCount(requirement) && (requirement.values ?? NONE).every((value) => LABEL_VALUE.test(value));
-    wellFormed.set(requirement, known);
-  }
-  return known;
-}
+export const isWellFormed = memoized(
+  (requirement: Requirement) =>
+    hasRightValueCount(requirement) && (requirement.values ?? NONE).every((value) => LABEL_VALUE.test(value)),
+);
 
 /** Nothing meets a requirement that cannot be parsed, not even under `NotIn`. */
 export function meetsRequirement(requirement: Requirement, labels: Labels | undefined): boolean {

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
+import { findIn } from '../cluster/listings';
 import type { Ask, ResourceClaim } from '../cluster/objects/devices';
-import { findIn } from '../scheduling/listings';
 import type { Inventory } from './inventory';
 import { asksOf, requestsOf, type PodClaim } from './pod-claims';
 import type { Device } from './pools';

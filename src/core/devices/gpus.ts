@@ -1,8 +1,8 @@
 import type { Cluster } from '../cluster/cluster';
+import { findIn } from '../cluster/listings';
 import { memoized } from '../cluster/memo';
 import type { Node } from '../cluster/objects/node';
 import type { Container, Pod, PodSpec } from '../cluster/objects/pod';
-import { findIn } from '../scheduling/listings';
 import { allocations, type Inventory } from './inventory';
 import { asksOf, podClaims, requestsOf, type PodClaim } from './pod-claims';
 import { poolsOf, type Device } from './pools';

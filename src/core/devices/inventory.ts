@@ -1,4 +1,5 @@
 import type { Cluster } from '../cluster/cluster';
+import { memoized } from '../cluster/memo';
 import type { ClaimTemplate, DeviceClass, ResourceClaim, ResourceSlice } from '../cluster/objects/devices';
 import type { Listing } from '../cluster/source';
 import { deviceId } from './pools';
@@ -23,20 +24,19 @@ export function unseenInventory(cluster: Cluster): Inventory {
   return { cluster, slices: none, classes: none, claims: none, ownClaims: none, ownTemplates: none };
 }
 
-const known = new WeakMap<readonly ResourceClaim[], Map<string, ResourceClaim>>();
-
-/** The claim that holds each device, by the device's id. Admin access holds nothing. */
-export function allocations({ claims, ownClaims }: Inventory): ReadonlyMap<string, ResourceClaim> {
-  const { items } = claims.items.length > 0 ? claims : ownClaims;
-  let holders = known.get(items);
-  if (holders) return holders;
-  known.set(items, (holders = new Map<string, ResourceClaim>()));
-  for (const claim of items) {
+const holdersAmong = memoized((claims: readonly ResourceClaim[]) => {
+  const holders = new Map<string, ResourceClaim>();
+  for (const claim of claims) {
     for (const { driver, pool, device, adminAccess } of claim.status.allocation?.devices?.results ?? []) {
       if (!adminAccess) holders.set(deviceId(driver, pool, device), claim);
     }
   }
   return holders;
+});
+
+/** The claim that holds each device, by the device's id. Admin access holds nothing. */
+export function allocations({ claims, ownClaims }: Inventory): ReadonlyMap<string, ResourceClaim> {
+  return holdersAmong((claims.items.length > 0 ? claims : ownClaims).items);
 }
 
 /** The pods that a claim is reserved for, as `namespace/name`; or the claim itself where there is none. */

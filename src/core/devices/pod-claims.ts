@@ -1,6 +1,6 @@
+import { findIn } from '../cluster/listings';
 import type { Ask, ClaimSpec, DeviceRequest, ResourceClaim } from '../cluster/objects/devices';
 import { namespaceOf, type Pod } from '../cluster/objects/pod';
-import { findIn } from '../scheduling/listings';
 import type { Inventory } from './inventory';
 
 /** One of a pod's claims. Until the claim has been made, its template stands in for it. */

@@ -1,9 +1,10 @@
+import { addTo, groupBy } from '../cluster/collections';
+import { memoized } from '../cluster/memo';
 import type { Attribute, ResourceSlice, SliceDevice } from '../cluster/objects/devices';
 import type { NodeSelector } from '../cluster/objects/meta';
 import type { Node } from '../cluster/objects/node';
 import { nearestMiss } from '../cluster/selectors';
 import { own } from '../cluster/shape';
-import { addTo, groupBy } from '../scheduling/listings';
 
 /** A device that a DRA driver publishes. */
 export interface Device extends SliceDevice {
@@ -40,20 +41,16 @@ function devicesOfPool(slices: readonly ResourceSlice[]): Device[] {
   );
 }
 
-const known = new WeakMap<readonly ResourceSlice[], Pools>();
-
 /** The devices of each pool's newest generation. */
-export function poolsOf(slices: readonly ResourceSlice[]): Pools {
-  let pools = known.get(slices);
-  if (pools) return pools;
+export const poolsOf = memoized((slices: readonly ResourceSlice[]): Pools => {
   const all = [...groupBy(slices, ({ spec }) => `${spec.driver}/${spec.pool.name}`).values()].flatMap(devicesOfPool);
-  known.set(slices, (pools = { all, local: new Map(), attached: [] }));
+  const pools: Pools = { all, local: new Map(), attached: [] };
   for (const device of all) {
     if (device.nodeName) addTo(pools.local, device.nodeName, device);
     else pools.attached.push(device);
   }
   return pools;
-}
+});
 
 export function reaches(selector: NodeSelector, node: Node): boolean {
   return nearestMiss(selector.nodeSelectorTerms, node) === undefined;

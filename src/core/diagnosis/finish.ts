@@ -1,3 +1,4 @@
+import { distinctBy } from '../cluster/collections';
 import { distinctUnseen } from '../cluster/coverage';
 import type { Origin } from '../cluster/source';
 import { withTargets } from '../managed/targets';
@@ -9,10 +10,9 @@ import type { Probe } from './inquiry';
 
 function gather(all: readonly Exhibits[]): Exhibits {
   const logs = all.flatMap((it) => it.logs ?? []);
-  const distinctLogs = logs.filter((log, at) => logs.findIndex(({ title }) => title === log.title) === at);
   return {
     chain: all.find(({ chain }) => chain)?.chain,
-    logs: logs.length > 0 ? distinctLogs : undefined,
+    logs: logs.length > 0 ? distinctBy(logs, ({ title }) => title) : undefined,
     comparison: all.find(({ comparison }) => comparison)?.comparison,
   };
 }

@@ -1,10 +1,10 @@
+import { groupBy } from '../cluster/collections';
 import type { Unseen } from '../cluster/coverage';
 import { oldestFirst, type Event } from '../cluster/objects/event';
 import type { Pod } from '../cluster/objects/pod';
 import type { Owner } from '../cluster/owners';
 import type { Ref } from '../cluster/ref';
 import type { Listing, Source } from '../cluster/source';
-import { groupBy } from '../scheduling/listings';
 
 /** One round of diagnosis. What many subjects share, such as the verdicts for like pods, is worked out once in it. */
 export class Inquiry {

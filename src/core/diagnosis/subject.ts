@@ -5,23 +5,13 @@ import { namespaceOf, type Pod } from '../cluster/objects/pod';
 import { apparentOwner, controllerOf, WORKLOAD_KINDS, workloadKind, type WorkloadKind } from '../cluster/owners';
 import { formatRef, type Ref } from '../cluster/ref';
 import { text } from '../cluster/shape';
+import { SHORT_NAMES } from '../cluster/short-names';
 import type { Source } from '../cluster/source';
 import { UserError } from '../cluster/user-error';
 import { nearSpelling, someOf } from '../report/words';
 import { queuedOwners } from './queues/workload';
 
 export type Subject = { pod: Pod } | { node: Node } | { workload: Ref };
-
-const SHORT_NAMES: Record<string, string> = {
-  Pod: 'po',
-  Node: 'no',
-  Deployment: 'deploy',
-  StatefulSet: 'sts',
-  DaemonSet: 'ds',
-  ReplicaSet: 'rs',
-  CronJob: 'cj',
-  ReplicationController: 'rc',
-};
 
 /** A built-in kind, spelt in any way that `kubectl` accepts. */
 function builtInKind({ kind, apiVersion }: Ref): 'Pod' | 'Node' | WorkloadKind | undefined {

@@ -1,3 +1,4 @@
+import { groupBy } from '../cluster/collections';
 import { isGpuNode, isGpuPod } from '../cluster/gpu';
 import { isTerminating, isUnscheduled, namespaceOf, type Pod } from '../cluster/objects/pod';
 import {
@@ -11,7 +12,6 @@ import {
 } from '../cluster/owners';
 import { isStuckTerminating, isWell, podState } from '../cluster/pod-state';
 import { formatRef, podRef } from '../cluster/ref';
-import { groupBy } from '../scheduling/listings';
 import { wantsNoPods } from './created/no-nodes';
 import type { Inquiry } from './inquiry';
 import { peersOf } from './peers';

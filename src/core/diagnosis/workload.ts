@@ -1,4 +1,5 @@
 import { t } from '@vscode/l10n';
+import { findIn } from '../cluster/listings';
 import { isUnscheduled, type Pod } from '../cluster/objects/pod';
 import { controllerOf, jobOutcome, lacksPods, ownersOf, workloadKind, type Owner } from '../cluster/owners';
 import { hasCrashed, isStuckTerminating, isTroubled, isWell } from '../cluster/pod-state';
@@ -6,7 +7,6 @@ import type { Ref } from '../cluster/ref';
 import type { Source } from '../cluster/source';
 import { needsAttention, type Finding, type Report } from '../report/report';
 import { stuckAt } from '../report/stages';
-import { findIn } from '../scheduling/listings';
 import { explained } from './check';
 import { explainMissingPods } from './created';
 import { explainNoNodes } from './created/no-nodes';

@@ -1,8 +1,8 @@
+import { findIn } from '../cluster/listings';
 import { namespaceOf, type Pod } from '../cluster/objects/pod';
 import { storageClassOf, type CsiNode, type PersistentVolume } from '../cluster/objects/storage';
 import { claimsOf } from './claims';
 import type { FitContext } from './context';
-import { findIn } from './listings';
 
 /** The CSI drivers that took over the built-in disk types. */
 const EBS = 'ebs.csi.aws.com';

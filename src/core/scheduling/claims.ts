@@ -1,7 +1,7 @@
+import { findIn } from '../cluster/listings';
 import { namespaceOf, type Pod } from '../cluster/objects/pod';
 import { isBound, type PersistentVolume, type VolumeClaim } from '../cluster/objects/storage';
 import type { FitContext } from './context';
-import { findIn } from './listings';
 
 /** A claim that a pod mounts. An `ephemeral` one is made for the pod, and named after it. */
 export interface ClaimUse {

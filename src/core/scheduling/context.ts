@@ -1,5 +1,6 @@
 import type { Cluster } from '../cluster/cluster';
 import { distinctUnseen, type Unseen } from '../cluster/coverage';
+import { findIn } from '../cluster/listings';
 import type { Namespace } from '../cluster/objects/meta';
 import { namespaceOf, type Pod } from '../cluster/objects/pod';
 import {
@@ -20,7 +21,6 @@ import { loadDevices } from '../devices/load';
 import { attachableVolumes, attachLimit } from './attachments';
 import { claimsOf } from './claims';
 import { fit } from './fit';
-import { findIn } from './listings';
 import { antiAffinityTerms, affinityTerms, needsNamespaceLabels } from './pod-terms';
 
 /** What the filters read. A kind that was not asked for counts as unseen. */

@@ -1,4 +1,5 @@
 import type { Cluster } from '../cluster/cluster';
+import { groupBy } from '../cluster/collections';
 import type { Node } from '../cluster/objects/node';
 import { namespaceOf, type Pod } from '../cluster/objects/pod';
 import { FILTER_NAMES, type Doubt, type FilterName, type NodeFit } from './blocker';
@@ -17,7 +18,6 @@ import { taintToleration } from './filters/taint-toleration';
 import { volumeBinding } from './filters/volume-binding';
 import { volumeRestrictions } from './filters/volume-restrictions';
 import { volumeZone } from './filters/volume-zone';
-import { groupBy } from './listings';
 
 const FILTERS: Record<FilterName, Filter> = {
   NodeUnschedulable: nodeUnschedulable,

@@ -1,9 +1,9 @@
+import { findIn } from '../cluster/listings';
 import type { LabelSelector, Requirement } from '../cluster/objects/meta';
 import { namespaceOf, type Pod, type PodAffinityTerm } from '../cluster/objects/pod';
 import { matchesLabelSelector } from '../cluster/selectors';
 import { own } from '../cluster/shape';
 import type { FitContext } from './context';
-import { findIn } from './listings';
 
 const NAME_LABEL = 'kubernetes.io/metadata.name';
 const NO_TERMS: readonly PodAffinityTerm[] = [];

@@ -1,4 +1,5 @@
 import { t } from '@vscode/l10n';
+import { groupBy } from '../../core/cluster/collections';
 import type { Coverage } from '../../core/cluster/coverage';
 import { groupOf, KINDS, resourceName, type Kind, type ObjectOf } from '../../core/cluster/kinds';
 import type { Event } from '../../core/cluster/objects/event';
@@ -6,7 +7,6 @@ import { namespaceOf } from '../../core/cluster/objects/pod';
 import { formatRef, type Ref } from '../../core/cluster/ref';
 import type { Listing, LogRequest, Origin, RawObject, Reading, Source } from '../../core/cluster/source';
 import { ClusterStore } from '../../core/cluster/store';
-import { groupBy } from '../../core/scheduling/listings';
 import { logKey, type Entry, type ListEntry, type ObjectEntry } from '../../core/snapshot/format';
 import { ABSENT, describeList, describeLog, endOfLog, eventsAbout, unseen } from '../answers';
 import { guessPlural, metadataOf } from '../recording/recording';

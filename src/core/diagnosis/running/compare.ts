@@ -1,4 +1,5 @@
 import { t } from '@vscode/l10n';
+import { groupBy } from '../../cluster/collections';
 import { gpuModel, requestsGpu } from '../../cluster/gpu';
 import type { Node } from '../../cluster/objects/node';
 import type { Pod } from '../../cluster/objects/pod';
@@ -6,7 +7,6 @@ import { allStatuses, hasCrashed, isReady, isWell } from '../../cluster/pod-stat
 import { own } from '../../cluster/shape';
 import type { Comparison } from '../../report/exhibits';
 import { someOf } from '../../report/words';
-import { groupBy } from '../../scheduling/listings';
 import { nodeNameOf } from '../check';
 import type { PodCase } from '../inquiry';
 import { peersOf } from '../peers';

@@ -1,5 +1,6 @@
 import type { Cluster } from '../../cluster/cluster';
 import { gpuSign, isGpuNode, listedGpuResources, requestsGpu, vendorOf } from '../../cluster/gpu';
+import { memoizedByRevision } from '../../cluster/memo';
 import { isControlPlaneTaint } from '../../cluster/node-health';
 import { formatTaint, type Node } from '../../cluster/objects/node';
 import { capacityOf } from '../../cluster/requests';
@@ -52,14 +53,8 @@ export function hidesBehindGraphics(cluster: Cluster, node: Node, resource: stri
   return stackOn(cluster, node.metadata.name).some((it) => it.part === 'plugin' && it.vendor === vendor);
 }
 
-const known = new WeakMap<Cluster, { revision: number; hopes: ReadonlySet<string> }>();
-
 /** Where no node shows a GPU but a pod waits for one, the nodes whose plugin is that pod's only hope. */
-export function onlyHopes(cluster: Cluster): ReadonlySet<string> {
-  const cached = known.get(cluster);
-  if (cached?.revision === cluster.revision) return cached.hopes;
+export const onlyHopes = memoizedByRevision((cluster): ReadonlySet<string> => {
   const wanted = !cluster.nodes().some(isGpuNode) && [...cluster.unscheduled()].some(({ spec }) => requestsGpu(spec));
-  const hopes = new Set(wanted ? likeliestHosts(cluster.nodes()).map(({ metadata }) => metadata.name) : []);
-  known.set(cluster, { revision: cluster.revision, hopes });
-  return hopes;
-}
+  return new Set(wanted ? likeliestHosts(cluster.nodes()).map(({ metadata }) => metadata.name) : []);
+});

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { Cluster } from '../../cluster/cluster';
 import { gpuRequests, requestsGpu, vendorOf } from '../../cluster/gpu';
-import { memoized } from '../../cluster/memo';
+import { memoized, memoizedByRevision } from '../../cluster/memo';
 import { offeredGpuResources } from '../../cluster/node-health';
 import type { Node } from '../../cluster/objects/node';
 import type { Pod } from '../../cluster/objects/pod';
@@ -76,16 +76,8 @@ function judge(cluster: Cluster): ClassNeed {
   return { need: 'needed', className, evidence: [...working.slice(0, 3).map(classOf), ...(needed?.evidence ?? [])] };
 }
 
-const known = new WeakMap<Cluster, { revision: number; need: ClassNeed }>();
-
 /** Judged from nodes and pods alone, and kept until they change, so it is cheap enough for each keystroke. */
-export function runtimeClassNeedIn(cluster: Cluster): ClassNeed {
-  const cached = known.get(cluster);
-  if (cached?.revision === cluster.revision) return cached.need;
-  const need = judge(cluster);
-  known.set(cluster, { revision: cluster.revision, need });
-  return need;
-}
+export const runtimeClassNeedIn = memoizedByRevision(judge);
 
 /** The same, but a class that has been deleted since those pods started is not recommended. */
 export async function runtimeClassNeed(source: Source): Promise<ClassNeed> {

@@ -1,9 +1,9 @@
+import { findIn } from '../../cluster/listings';
 import { lacksPods, workloadKind } from '../../cluster/owners';
 import { hasCrashed, isTroubled } from '../../cluster/pod-state';
 import { formatRef } from '../../cluster/ref';
 import type { Source } from '../../cluster/source';
 import { diagnose } from '../../diagnosis/diagnose';
-import { findIn } from '../../scheduling/listings';
 import type { LintResult } from '../result';
 import type { PodSite } from '../site';
 import { isPlacementKnown } from './known';

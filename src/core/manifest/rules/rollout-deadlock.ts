@@ -1,6 +1,8 @@
 import { t } from '@vscode/l10n';
 import type { Cluster } from '../../cluster/cluster';
+import { addTo } from '../../cluster/collections';
 import { gpuRequests } from '../../cluster/gpu';
+import { memoizedByRevision } from '../../cluster/memo';
 import { isFinished, namespaceOf, type Pod } from '../../cluster/objects/pod';
 import { workload } from '../../cluster/objects/workload';
 import { apparentOwner } from '../../cluster/owners';
@@ -10,7 +12,7 @@ import { fieldAt, isSet } from './support/raw';
 import { anchorOf, hasOwnScheduler, isSettled, suggestion, type Rule } from './support/rule';
 import { makesNodes, roomOn, seesAllNodes, survey } from './support/survey';
 
-const counted = new WeakMap<Cluster, { revision: number; slots: Map<string, number> }>();
+const counted = memoizedByRevision(() => new Map<string, number>());
 
 /** How many such pods the GPUs would hold beside other workloads. Counting stops at `enough`. */
 function countSlots(cluster: Cluster, pod: Pod, enough: number): number {
@@ -35,19 +37,16 @@ function countSlots(cluster: Cluster, pod: Pod, enough: number): number {
     const { nodeName } = other.spec;
     if (!nodeName || !other.metadata.name.startsWith(pod.metadata.name.slice(0, 40)) || isFinished(other)) continue;
     const owner = apparentOwner(other);
-    if (owner?.kind === 'Deployment' && owner.name === pod.metadata.name)
-      own.set(nodeName, [...(own.get(nodeName) ?? []), other]);
+    if (owner?.kind === 'Deployment' && owner.name === pod.metadata.name) addTo(own, nodeName, other);
   }
   return count(own);
 }
 
 function slotsFor(cluster: Cluster, pod: Pod, enough: number): number {
-  let known = counted.get(cluster);
-  if (known?.revision !== cluster.revision)
-    counted.set(cluster, (known = { revision: cluster.revision, slots: new Map() }));
+  const known = counted(cluster);
   const key = JSON.stringify([pod.metadata, enough, [...gpuRequests(pod.spec)], survey(cluster, pod.spec).key]);
-  const slots = known.slots.get(key) ?? countSlots(cluster, pod, enough);
-  known.slots.set(key, slots);
+  const slots = known.get(key) ?? countSlots(cluster, pod, enough);
+  known.set(key, slots);
   return slots;
 }
 

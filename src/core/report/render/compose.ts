@@ -1,4 +1,5 @@
 import { t } from '@vscode/l10n';
+import type { Group } from '../../cluster/collections';
 import { distinctUnseen } from '../../cluster/coverage';
 import type { Report } from '../report';
 import { group, indented, line, toned, type Block } from './document';
@@ -14,7 +15,6 @@ import { schedulerSection } from './sections/scheduler';
 import { stagesSection } from './sections/stages';
 import { subjectBlock } from './sections/subject';
 import { unseenSection } from './sections/unseen';
-import type { Group } from './view/group-by';
 import { groupReports } from './view/report-groups';
 import { headline } from './view/words';
 

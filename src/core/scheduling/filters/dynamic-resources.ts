@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { Coverage } from '../../cluster/coverage';
+import { findIn } from '../../cluster/listings';
 import type { ResourceClaim } from '../../cluster/objects/devices';
 import type { Node } from '../../cluster/objects/node';
 import { isFinished, namespaceOf, type Pod } from '../../cluster/objects/pod';
@@ -12,7 +13,6 @@ import { asksOf, podClaims, requestsOf, withoutRepeats, type PodClaim } from '..
 import { devicesOn, poolsOf, type Device } from '../../devices/pools';
 import type { Blocker, Doubt } from '../blocker';
 import type { FitContext } from '../context';
-import { findIn } from '../listings';
 import type { Filter, NodeCheck } from './filter';
 
 const filter = 'DynamicResources';

@@ -1,11 +1,11 @@
 import { t } from '@vscode/l10n';
+import { addTo, groupBy } from '../../cluster/collections';
 import type { Node } from '../../cluster/objects/node';
 import { isFinished, namespaceOf, type Pod, type PodAffinityTerm } from '../../cluster/objects/pod';
 import { podsMatching } from '../../cluster/pod-queries';
 import { matchesLabelSelector } from '../../cluster/selectors';
 import { own } from '../../cluster/shape';
 import type { Doubt } from '../blocker';
-import { addTo, groupBy } from '../listings';
 import { affinityTerms, antiAffinityTerms, coversNamespace, effectiveSelector } from '../pod-terms';
 import { unseenNodesDoubt, unseenPodsDoubt, type Filter, type FilterContext, type NodeCheck } from './filter';
 

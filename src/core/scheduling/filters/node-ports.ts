@@ -1,3 +1,4 @@
+import { memoized } from '../../cluster/memo';
 import { isSidecar, type Pod, type PodSpec } from '../../cluster/objects/pod';
 import { occupants, unseenPodsDoubt, type Filter } from './filter';
 
@@ -27,16 +28,9 @@ function clash(a: HostPort, b: HostPort): boolean {
 }
 
 // A node's list of residents is replaced whenever it changes.
-const takenPorts = new WeakMap<readonly Pod[], (HostPort & { holder: Pod })[]>();
-
-function portsTakenBy(pods: readonly Pod[]): (HostPort & { holder: Pod })[] {
-  let taken = takenPorts.get(pods);
-  if (!taken) {
-    taken = pods.flatMap((holder) => hostPorts(holder.spec).map((port) => ({ ...port, holder })));
-    takenPorts.set(pods, taken);
-  }
-  return taken;
-}
+const portsTakenBy = memoized((pods: readonly Pod[]) =>
+  pods.flatMap((holder) => hostPorts(holder.spec).map((port) => ({ ...port, holder }))),
+);
 
 export const nodePorts: Filter = ({ spec }, context) => {
   const wanted = hostPorts(spec);

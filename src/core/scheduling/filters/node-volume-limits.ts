@@ -1,7 +1,8 @@
 import { t } from '@vscode/l10n';
+import { groupBy } from '../../cluster/collections';
+import { findIn } from '../../cluster/listings';
 import { addVolume, attachableVolumes, attachLimit, type Attachable } from '../attachments';
 import type { Doubt } from '../blocker';
-import { findIn, groupBy } from '../listings';
 import { occupants, unseenPodsDoubt, type Filter } from './filter';
 
 const filter = 'NodeVolumeLimits';

@@ -1,10 +1,10 @@
 import { t } from '@vscode/l10n';
+import { findIn } from '../../cluster/listings';
 import type { Pod } from '../../cluster/objects/pod';
 import { isBound, storageClassOf, type VolumeClaim } from '../../cluster/objects/storage';
 import type { Listing } from '../../cluster/source';
 import type { Blocker, ClaimFault, Doubt } from '../blocker';
 import { resolveClaims } from '../claims';
-import { findIn } from '../listings';
 import type { Filter } from './filter';
 import { volumeAffinityMiss, waitingClaimsCheck, type WaitingClaim } from './waiting-claims';
 

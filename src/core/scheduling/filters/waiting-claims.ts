@@ -1,4 +1,6 @@
 import { t } from '@vscode/l10n';
+import { addTo } from '../../cluster/collections';
+import { findIn } from '../../cluster/listings';
 import type { Requirement } from '../../cluster/objects/meta';
 import type { Node } from '../../cluster/objects/node';
 import { namespaceOf } from '../../cluster/objects/pod';
@@ -13,7 +15,6 @@ import { matchesLabelSelector, meetsRequirement, nearestMiss, type Unmet } from 
 import { own } from '../../cluster/shape';
 import type { Blocker, Doubt } from '../blocker';
 import type { FitContext } from '../context';
-import { addTo, findIn } from '../listings';
 import type { NodeCheck } from './filter';
 
 const filter = 'VolumeBinding';

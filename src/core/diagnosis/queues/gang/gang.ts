@@ -1,10 +1,11 @@
+import { groupBy } from '../../../cluster/collections';
+import { findIn } from '../../../cluster/listings';
 import { formatRef, podRef, type Ref } from '../../../cluster/ref';
 import { conditionOf, labels as labelMap, quantities } from '../../../cluster/objects/meta';
 import { isTerminating, namespaceOf, toleration, type Pod } from '../../../cluster/objects/pod';
 import type { PodGroup } from '../../../cluster/objects/queue';
 import { list, number, object } from '../../../cluster/shape';
 import type { Evidence } from '../../../report/report';
-import { findIn, groupBy } from '../../../scheduling/listings';
 import { conditionEvidence, eventEvidence, fieldEvidence } from '../../evidence';
 import type { PodCase, Probe } from '../../inquiry';
 import { customRef } from '../finding';

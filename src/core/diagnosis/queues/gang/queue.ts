@@ -1,4 +1,5 @@
 import { t } from '@vscode/l10n';
+import { findIn } from '../../../cluster/listings';
 import type { GangQueue } from '../../../cluster/objects/queue';
 import { amountOf, formatAmount } from '../../../cluster/quantity';
 import type { Ref } from '../../../cluster/ref';
@@ -7,7 +8,6 @@ import { own } from '../../../cluster/shape';
 import type { Finding } from '../../../report/report';
 import { advice, describe, harmless, inspect } from '../../../report/steps';
 import { resourceName } from '../../../cluster/kinds';
-import { findIn } from '../../../scheduling/listings';
 import { fieldEvidence } from '../../evidence';
 import {
   amountText,

@@ -1,3 +1,4 @@
+import { findIn } from '../../../cluster/listings';
 import type { Event } from '../../../cluster/objects/event';
 import { conditionOf, type Labels } from '../../../cluster/objects/meta';
 import type { ClusterQueue, KueueWorkload, LocalQueue } from '../../../cluster/objects/queue';
@@ -5,7 +6,6 @@ import type { Ref } from '../../../cluster/ref';
 import { addAmounts, specRequests, type Amounts } from '../../../cluster/requests';
 import type { Listing } from '../../../cluster/source';
 import type { Evidence } from '../../../report/report';
-import { findIn } from '../../../scheduling/listings';
 import { conditionEvidence, eventEvidence, fieldEvidence } from '../../evidence';
 import type { Probe } from '../../inquiry';
 import { customRef } from '../finding';

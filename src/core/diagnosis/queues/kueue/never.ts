@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
+import { findIn } from '../../../cluster/listings';
 import { formatAmount } from '../../../cluster/quantity';
 import type { Fix } from '../../../report/fix';
 import type { Finding } from '../../../report/report';
 import { advice, describe, harmless } from '../../../report/steps';
-import { findIn } from '../../../scheduling/listings';
 import { fieldEvidence } from '../../evidence';
 import { amountText, customRef, queued } from '../finding';
 import { demandOf, queueOf, type Entry } from './entry';

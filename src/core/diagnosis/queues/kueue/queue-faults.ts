@@ -1,4 +1,5 @@
 import { t } from '@vscode/l10n';
+import { findIn } from '../../../cluster/listings';
 import { conditionOf } from '../../../cluster/objects/meta';
 import type { Ref } from '../../../cluster/ref';
 import { text } from '../../../cluster/shape';
@@ -6,7 +7,6 @@ import type { Fix } from '../../../report/fix';
 import type { Finding } from '../../../report/report';
 import { advice, describe, harmless, inspect } from '../../../report/steps';
 import { someOf } from '../../../report/words';
-import { findIn } from '../../../scheduling/listings';
 import { conditionEvidence, fieldEvidence } from '../../evidence';
 import { customRef, mergeFix, otherQueues, queued, reopeningRisk, sentences } from '../finding';
 import { QUEUE_LABEL, type Entry } from './entry';

@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import { isGpuResource } from '../../../cluster/gpu';
+import { findIn } from '../../../cluster/listings';
 import { conditionOf } from '../../../cluster/objects/meta';
 import { namespaceOf } from '../../../cluster/objects/pod';
 import type { KueueWorkload } from '../../../cluster/objects/queue';
@@ -10,7 +11,6 @@ import { own } from '../../../cluster/shape';
 import type { Finding } from '../../../report/report';
 import { describe, harmless } from '../../../report/steps';
 import { someOf } from '../../../report/words';
-import { findIn } from '../../../scheduling/listings';
 import { conditionEvidence } from '../../evidence';
 import { amountText, queued, sentences } from '../finding';
 import { demandOf, holds, queueOf, type Entry } from './entry';

@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
 import { stringify } from 'yaml';
 import { isGpuPod } from '../../../cluster/gpu';
+import { findIn } from '../../../cluster/listings';
 import { offeredGpuResources } from '../../../cluster/node-health';
 import { namespaceOf } from '../../../cluster/objects/pod';
 import { podState } from '../../../cluster/pod-state';
@@ -13,7 +14,6 @@ import { poolsOf } from '../../../devices/pools';
 import { expressionsOf, matches } from '../../../devices/selectors';
 import { advice, describe, harmless, inspect } from '../../../report/steps';
 import { someOf, unlikeness } from '../../../report/words';
-import { findIn } from '../../../scheduling/listings';
 import { fieldEvidence } from '../../evidence';
 import { inspectNode } from '../../supply/inspect';
 import { stackOn } from '../../supply/stack';

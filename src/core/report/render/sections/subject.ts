@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
+import type { Group } from '../../../cluster/collections';
 import { formatRef } from '../../../cluster/ref';
 import type { Report } from '../../report';
 import { someOf } from '../../words';
 import { dotted, group, line, toned, type Block } from '../document';
-import type { Group } from '../view/group-by';
 
 export function subjectBlock([{ subject, owner }, ...others]: Group<Report>): Block {
   const workload = owner && toned('faint', `${owner.kind} ${owner.name}`);

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
+import { groupAlike, type Group } from '../../../cluster/collections';
 import { FILTER_NAMES, type FilterName, type Verdict } from '../../../scheduling/blocker';
 import type { NodeVerdict } from '../../report';
-import { groupBy, type Group } from './group-by';
 
 /** Up to this many rows, nodes share one only when every detail is the same. */
 const EXACT_ROWS = 8;
@@ -34,7 +34,7 @@ function outline({ verdict, blockers, doubts = [], gpus }: NodeVerdict): unknown
 
 /** Nodes that read the same but for their names. */
 export function identicalNodes(nodes: readonly NodeVerdict[]): Group<NodeVerdict>[] {
-  return groupBy(nodes, (node) => [outline(node), node.blockers, node.doubts]);
+  return groupAlike(nodes, (node) => [outline(node), node.blockers, node.doubts]);
 }
 
 /**
@@ -44,7 +44,7 @@ export function identicalNodes(nodes: readonly NodeVerdict[]): Group<NodeVerdict
 export function groupNodes(nodes: readonly NodeVerdict[]): NodeGroup[] {
   const exact = identicalNodes(nodes);
   if (exact.length <= EXACT_ROWS) return exact.map((group) => ({ key: group[0].name, nodes: group, uniform: true }));
-  return groupBy(nodes, outline).map((group) => ({
+  return groupAlike(nodes, outline).map((group) => ({
     key: JSON.stringify(outline(group[0])),
     nodes: group,
     uniform: identicalNodes(group).length === 1,

@@ -1,10 +1,10 @@
+import { groupAlike, type Group } from '../../../cluster/collections';
 import { formatRef } from '../../../cluster/ref';
 import type { Report } from '../../report';
-import { groupBy, type Group } from './group-by';
 
 /** The pods of one workload, or nodes, whose findings read the same but for the name. Other reports stand alone. */
 export function groupReports(reports: readonly Report[]): Group<Report>[] {
-  return groupBy(reports, ({ subject, owner, summary, findings }) => {
+  return groupAlike(reports, ({ subject, owner, summary, findings }) => {
     const sentences = findings.length > 0 ? findings.map(({ title }) => title) : [summary ?? ''];
     return [
       subject.kind === 'Node' ? subject.kind : formatRef(owner ?? subject),

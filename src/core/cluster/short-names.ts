@@ -1,0 +1,23 @@
+/** The short names of built-in kinds. A server tells its own in discovery; a dump cannot. */
+export const SHORT_NAMES: Record<string, string> = {
+  ConfigMap: 'cm',
+  CronJob: 'cj',
+  DaemonSet: 'ds',
+  Deployment: 'deploy',
+  Event: 'ev',
+  LimitRange: 'limits',
+  Namespace: 'ns',
+  Node: 'no',
+  PersistentVolume: 'pv',
+  PersistentVolumeClaim: 'pvc',
+  Pod: 'po',
+  PodDisruptionBudget: 'pdb',
+  PriorityClass: 'pc',
+  ReplicaSet: 'rs',
+  ReplicationController: 'rc',
+  ResourceQuota: 'quota',
+  Service: 'svc',
+  ServiceAccount: 'sa',
+  StatefulSet: 'sts',
+  StorageClass: 'sc',
+};
