@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { ensureInstalled, fail, root } from './lib/project.mjs';
+import { licencesFor } from './licences.mjs';
 
 const forNode = {
   platform: 'node',
@@ -52,7 +53,11 @@ function writeOutput({ path: file, contents, text }) {
 
 const writeOutputs = {
   name: 'write-outputs',
-  setup: (build) => build.onEnd(({ outputFiles = [] }) => outputFiles.forEach(writeOutput)),
+  setup: (build) =>
+    build.onEnd(({ outputFiles = [], metafile }) => {
+      outputFiles.forEach(writeOutput);
+      if (metafile) writeOutput(licencesFor(build.initialOptions.outfile, metafile));
+    }),
 };
 
 const { values: flags, positionals } = parseArgs({
@@ -73,6 +78,7 @@ const optionsOf = (name) => ({
   minify: !flags.sourcemap,
   sourcemap: flags.sourcemap,
   write: false,
+  metafile: true,
   logLevel: flags.watch ? 'info' : 'warning',
   plugins: [clientApart, writeOutputs],
 });
