@@ -19,10 +19,17 @@ const oomKilled = {
   ],
 };
 
+const message = 'nvidia-container-cli: initialization error: nvml error: driver/library version mismatch';
+const cannotStart = {
+  containerStatuses: [
+    { name: 'main', image: 'trainer:1', state: { waiting: { reason: 'RunContainerError', message } } },
+  ],
+};
+
 describe('a cold diagnosis on a cluster of many pods', function () {
   this.timeout(120_000);
   let lab, relay;
-  const { kubeconfigFor } = useRelay((parts) => ({ lab, relay } = parts));
+  const { kubeconfigFor, open, catchesUp } = useRelay((parts) => ({ lab, relay } = parts));
 
   before(async () => {
     const gpuPod = (name, options) => pod(name, { namespace: 'cold', gpus: 1, ...options });
@@ -36,6 +43,12 @@ describe('a cold diagnosis on a cluster of many pods', function () {
       gpuPod('pending'),
       workload('Deployment', 'idle', { namespace: 'cold', gpus: 1, spec: { replicas: 0 } }),
     );
+    await lab.create(workload('ReplicaSet', 'set', { namespace: 'cold', gpus: 1, nodeName: 'b' }));
+    const [member] = await lab.waitFor("the set's pod", async () => {
+      const { items } = await lab.request('GET', '/api/v1/namespaces/cold/pods?labelSelector=app%3Dset');
+      return items.length > 0 && items;
+    });
+    await lab.request('PATCH', `/api/v1/namespaces/cold/pods/${member.metadata.name}/status`, { status: cannotStart });
     const crowd = Array.from({ length: 510 }, (_, i) => waiting(`p${i}`));
     await writeToEtcd(
       lab.etcd,
@@ -70,4 +83,26 @@ describe('a cold diagnosis on a cluster of many pods', function () {
       assert.deepEqual(cold, full);
     });
   }
+
+  it("reads the pods of a workload's node when the diagnosis comes to them", async () => {
+    const report = await diagnoseLive({ kubeconfig: kubeconfigFor(), namespace: 'cold' }, { kind: 'rs', name: 'set' });
+    assert.deepEqual([relay.count(/spec.nodeName%3Db/), relay.count(WHOLE_LIST)], [1, 0]);
+    assert.deepEqual(report, await diagnose(await open(), { kind: 'rs', name: 'set', namespace: 'cold' }));
+  });
+
+  it('opens early with one namespace, says so, and gets the rest even after a refusal', async () => {
+    relay.answerAll(WHOLE_LIST, 400, 'Not now');
+    const source = await open({ watch: true, earlyPast: 500, namespace: 'cold' });
+    const { cluster } = source;
+    assert.equal(cluster.nodes().length, 3);
+    assert.ok(cluster.pod('cold', 'dying'));
+    assert.deepEqual([cluster.podCoverage('cold').seen, cluster.podCoverage().seen], ['all', 'part']);
+    await lab.waitFor('the failure to be told', () => source.health().state === 'stale');
+
+    await lab.request('DELETE', '/api/v1/namespaces/cold/pods/healthy?gracePeriodSeconds=0');
+    relay.fault = undefined;
+    await lab.waitFor('every pod', () => cluster.podCoverage().seen === 'all');
+    await lab.create(waiting('late'));
+    await catchesUp(source);
+  });
 });

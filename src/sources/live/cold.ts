@@ -7,7 +7,6 @@ import { Inquiry } from '../../core/diagnosis/inquiry';
 import { resolveSubject, type Subject } from '../../core/diagnosis/subject';
 import { diagnoseWorkload } from '../../core/diagnosis/workload';
 import type { Report } from '../../core/report/report';
-import { isForbidden } from './errors';
 import { Excerpt, type Part } from './excerpt';
 import { escapeField } from './lists';
 import { isLong, listAll, type ListRequest } from './pages';
@@ -95,20 +94,11 @@ async function diagnoseNearby(source: ServerSource, ref: NamespacedRef): Promise
   return diagnoseParts(source, reader, ref, subject);
 }
 
-/** Few are quickest read all at once. The full load also knows what to do where the list is forbidden. */
-async function hasManyPods({ api }: ServerSource): Promise<boolean> {
-  try {
-    return await isLong(api, resourcePath(KINDS.Pod, 'v1'));
-  } catch (error) {
-    if (isForbidden(error)) return false;
-    throw error;
-  }
-}
-
 /** The report that the whole cluster would give, on a source that has read nothing yet. */
 export async function diagnoseCold(source: ServerSource, ref: NamespacedRef): Promise<Report> {
   let pod: Pod | undefined;
-  if (await hasManyPods(source)) {
+  // A few pods are quickest read all at once.
+  if (await isLong(source.api, resourcePath(KINDS.Pod, 'v1'))) {
     const reading = await source.get({ ...ref, apiVersion: 'v1', kind: 'Pod' });
     pod = reading.state === 'found' ? KINDS.Pod.shape(reading.value) : undefined;
     const report = pod && isUnscheduled(pod) ? undefined : await diagnoseNearby(source, ref);

@@ -21,6 +21,8 @@ export interface ConnectOptions {
   namespace?: string;
   /** Keep the model current until `close`. */
   watch: boolean;
+  /** With `watch`, and past this many pods: connecting ends once the nodes and the namespace are loaded. */
+  earlyPast?: number;
   /** Cancels connecting, which then fails with the signal's reason. It has no effect afterwards. */
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
@@ -51,7 +53,7 @@ export async function connect(options: ConnectOptions): Promise<LiveSource> {
   const close = (): void => source.close();
   signal?.addEventListener('abort', close);
   try {
-    await source.start(options.watch);
+    await source.start(options.watch, options.earlyPast);
     signal?.throwIfAborted();
     return source;
   } catch (error) {

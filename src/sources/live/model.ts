@@ -1,14 +1,20 @@
+import { t } from '@vscode/l10n';
+import { SEEN_ALL } from '../../core/cluster/coverage';
 import { KINDS } from '../../core/cluster/kinds';
 import type { Metadata } from '../../core/cluster/objects/meta';
 import type { Node } from '../../core/cluster/objects/node';
 import { namespaceOf, type Pod } from '../../core/cluster/objects/pod';
 import { ClusterStore } from '../../core/cluster/store';
+import { describeList } from '../answers';
 import { failedList } from './access';
 import type { Api } from './api';
 import { isForbidden } from './errors';
 import { Mirror, type Collection, type Health } from './mirror';
 import type { ListRequest } from './pages';
 import { resourcePath } from './paths';
+import { rest } from './retry';
+
+const RETRY_MS = 3000;
 
 /** How many objects have been read so far. */
 export interface Progress {
@@ -46,6 +52,7 @@ export class LiveModel {
 
   private readonly progress: Progress = { nodes: 0, pods: 0 };
   private nodesLoaded?: Promise<void>;
+  private loading: Health = { state: 'current' };
 
   constructor(
     private readonly api: Api,
@@ -65,21 +72,53 @@ export class LiveModel {
     }));
   }
 
+  /** Resolves with the nodes and one namespace. The other pods come later, and are a gap until then. */
+  async loadEarly(namespace: string): Promise<void> {
+    const own = new Mirror(this.api, podsOf(this.store, namespace), this.onChange);
+    await Promise.all([this.loadNodes(), own.load()]);
+    const unseen = { what: describeList(KINDS.Pod), why: t('They are still being read.') };
+    Object.assign(this.store.coverage, { pods: { seen: 'part', unseen }, namespaces: new Set([namespace]) });
+    void this.loadRest(namespace);
+  }
+
   follow(): void {
     for (const mirror of this.mirrors) void mirror.follow();
   }
 
   /** That of the list that has been stale for longest. */
   health(): Health {
-    const stale = this.mirrors.map(({ health }) => health).filter((health) => health.state === 'stale');
+    const stale = [this.loading, ...this.mirrors.map(({ health }) => health)].filter(
+      (health) => health.state === 'stale',
+    );
     return stale.sort((a, b) => a.since - b.since)[0] ?? { state: 'current' };
+  }
+
+  /** Tries until it has them all, and then watches. */
+  private async loadRest(namespace: string): Promise<void> {
+    const { closed } = this.api;
+    while (!closed.aborted) {
+      try {
+        await this.loadPods(namespace);
+        this.loading = { state: 'current' };
+        this.store.revision++;
+        this.onChange();
+        this.follow();
+        return;
+      } catch (error) {
+        const since = this.loading.state === 'stale' ? this.loading.since : Date.now();
+        this.loading = { state: 'stale', since, why: error instanceof Error ? error.message : String(error) };
+        this.onChange();
+        await rest(RETRY_MS, closed);
+      }
+    }
   }
 
   private async loadPods(namespace: string, notOlderThan?: string): Promise<void> {
     const { store } = this;
     const refusal = await this.mirror({ ...podsOf(store), notOlderThan }, 'pods');
+    store.coverage.pods = refusal ? failedList(refusal, KINDS.Pod) : SEEN_ALL;
+    delete store.coverage.namespaces;
     if (!refusal) return;
-    store.coverage.pods = failedList(refusal, KINDS.Pod);
     if (await this.mirror(podsOf(store, namespace), 'pods')) return;
     store.coverage.pods.seen = 'part';
     store.coverage.namespaces = new Set([namespace]);

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { number, object, text, type Shape } from '../../core/cluster/shape';
 import type { Api } from './api';
-import { ApiError, hasStatus } from './errors';
+import { ApiError, hasStatus, isForbidden } from './errors';
 import { shareWith } from './share';
 import { openPage } from './slices';
 
@@ -64,8 +64,13 @@ export async function listAll<T>(...request: Parameters<typeof readPages<T>>): R
   }
 }
 
-/** Whether a list takes more than one page, for the price of one item. */
-export async function isLong(api: Api, path: string): Promise<boolean> {
-  const metadata = listMetadata(openPage(await api.bytes({ path, query: { limit: 1 } })).metadata);
-  return Boolean(metadata?.continue) && (metadata?.remainingItemCount ?? Infinity) >= PAGE_SIZE;
+/** Whether a list is allowed and has more than `size` items, for the price of one. */
+export async function isLong(api: Api, path: string, size = PAGE_SIZE): Promise<boolean> {
+  try {
+    const metadata = listMetadata(openPage(await api.bytes({ path, query: { limit: 1 } })).metadata);
+    return (metadata?.remainingItemCount ?? 0) >= size;
+  } catch (error) {
+    if (isForbidden(error)) return false;
+    throw error;
+  }
 }

@@ -10,6 +10,8 @@ import { Logs } from './logs';
 import type { Health } from './mirror';
 import { LiveModel, type Progress } from './model';
 import { getObject } from './objects';
+import { isLong } from './pages';
+import { resourcePath } from './paths';
 
 export interface LiveSource extends Source {
   readonly origin: Extract<Origin, { type: 'live' }>;
@@ -46,7 +48,10 @@ export class ServerSource implements LiveSource {
     this.discovery = new Discovery(api);
   }
 
-  async start(watch: boolean): Promise<void> {
+  async start(watch: boolean, earlyPast?: number): Promise<void> {
+    if (watch && earlyPast !== undefined && (await isLong(this.api, resourcePath(KINDS.Pod, 'v1'), earlyPast))) {
+      return this.model.loadEarly(this.defaultNamespace);
+    }
     await this.model.load(this.defaultNamespace);
     if (watch) this.model.follow();
   }

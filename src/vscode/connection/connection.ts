@@ -23,6 +23,11 @@ export function originLabel(origin: Origin): string {
   return origin.type === 'live' ? origin.context : basename(origin.path);
 }
 
+/** The server counts, since a kubeconfig can be rewritten so that the same context names another cluster. */
+export function connectionKey(origin: Origin, server: string | undefined): string {
+  return JSON.stringify({ ...origin, server });
+}
+
 /** An open source and the listener on it. */
 export class Connection {
   readonly label: string;
@@ -43,6 +48,7 @@ export class Connection {
       ...(origin.type === 'dump' && { from: origin.path }),
       demo: origin.type === 'demo',
       namespace,
+      earlyPast: 5000,
       signal,
       onProgress,
     });
@@ -57,8 +63,7 @@ export class Connection {
     onChange: () => void,
   ) {
     this.label = originLabel(request.origin);
-    // A kubeconfig can be rewritten so that the same context names another cluster.
-    this.key = JSON.stringify({ ...request.origin, server: live?.api.server });
+    this.key = connectionKey(request.origin, live?.api.server);
     this.stopListening = live?.onDidChange(() => {
       this.timer ??= setTimeout(() => {
         this.timer = undefined;
