@@ -122,7 +122,7 @@ export function withResult(report: Report, { verdict, text, evidence }: TestResu
   if (verdict === 'pass') return { ...report, summary: text, findings: [] };
   const known = report.findings.filter(({ code }) => code !== 'workload/crash');
   const [root] = known;
-  if (root && text.endsWith(root.title)) return { ...report, findings: [{ ...root, title: text }, ...known.slice(1)] };
+  if (root && text.includes(root.title)) return { ...report, findings: [{ ...root, title: text }, ...known.slice(1)] };
   const next = t('Cordon the node, run "Read Kernel Log" before any reboot, then run "Write Hardware Report".');
   const lead: Finding =
     verdict === 'fail'

@@ -20,8 +20,8 @@ export type Step =
   | { action: 'inspect'; args: string[]; namespace?: string }
   /** Shell lines to run on a node itself. They are never part of the fix's `command`. */
   | { action: 'host'; node?: string; text: string; script: string }
-  /** `snippet` is YAML or configuration to copy. */
-  | { action: 'advice'; text: string; snippet?: string };
+  /** `snippet` is YAML or configuration to copy; with `podSpec`, it is to be merged into the owner's pod spec. */
+  | { action: 'advice'; text: string; snippet?: string; podSpec?: true };
 
 export interface Risk {
   /** `none` only reads or waits; `high` stops other people's work or defeats a safeguard. */

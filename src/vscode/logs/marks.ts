@@ -3,6 +3,8 @@ import { CATALOGUE } from '../../core/report/catalogue';
 import type { LineRole } from '../../core/report/exhibits';
 import { roleLabel } from '../../core/report/render/view/log-passages';
 import { knownLines, type KnownLine } from '../../sources/text/known-lines';
+import { Debouncer } from '../debouncer';
+import { linkedCode } from '../reference';
 import { LANGUAGE } from './language';
 
 const QUIET_MS = 400;
@@ -22,7 +24,7 @@ function diagnosticOf({ index, start, end, meaning, role, code }: KnownLine): vs
   const severity = severities[role];
   if (severity === undefined) return [];
   const diagnostic = new vscode.Diagnostic(new vscode.Range(index, start, index, end), meaning, severity);
-  return [Object.assign(diagnostic, { source: 'GPU Doctor', code })];
+  return [Object.assign(diagnostic, { source: 'GPU Doctor', code: code && linkedCode(code) })];
 }
 
 function firstMarkedLine(document: vscode.TextDocument): number {
@@ -38,7 +40,7 @@ function documentsIn(tabs: readonly vscode.Tab[]): vscode.TextDocument[] {
 /** Diagnostics and hovers for the known lines of GPU logs. */
 export class LogMarks implements vscode.Disposable {
   private readonly diagnostics = vscode.languages.createDiagnosticCollection(LANGUAGE);
-  private readonly timers = new Map<vscode.TextDocument, NodeJS.Timeout>();
+  private readonly debouncer = new Debouncer((document) => this.mark(document));
   private readonly marked = new WeakMap<vscode.TextDocument, KnownLine[]>();
   private readonly registrations = vscode.Disposable.from(
     this.diagnostics,
@@ -60,22 +62,16 @@ export class LogMarks implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.timers.forEach(clearTimeout);
+    this.debouncer.dispose();
     this.registrations.dispose();
   }
 
   private schedule(document: vscode.TextDocument): void {
-    if (document.languageId !== LANGUAGE) return;
-    clearTimeout(this.timers.get(document));
-    this.timers.set(
-      document,
-      setTimeout(() => this.mark(document), QUIET_MS),
-    );
+    if (document.languageId === LANGUAGE) this.debouncer.schedule(document, QUIET_MS);
   }
 
   private forget(document: vscode.TextDocument): void {
-    clearTimeout(this.timers.get(document));
-    this.timers.delete(document);
+    this.debouncer.cancel(document);
     this.diagnostics.delete(document.uri);
   }
 

@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { distinctBy } from '../../core/cluster/collections';
 import { ignoreEdit } from '../../core/manifest/assist/ignore';
 import { headOf } from '../../core/manifest/assist/lenses';
 import { editBetween } from '../../core/manifest/assist/schedulable';
@@ -96,9 +97,9 @@ export function actionProvider(manifests: Manifests): vscode.CodeActionProvider 
         ...findings.flatMap((finding) => offers.forFinding(finding)),
         ...sites.flatMap((site) => offers.steering(site)),
         ...findings.flatMap((finding) => offers.ignoring(finding)),
-      ].filter((action, at, all) => at === all.findIndex(({ title }) => title === action.title));
+      ];
       const repairs = await Promise.all(sites.map((site) => offers.repairing(site, findings)));
-      return [...repairs.flat(), ...actions];
+      return [...repairs.flat(), ...distinctBy(actions, ({ title }) => title)];
     },
   };
 }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { ClusterView } from '../../core/manifest/assist/outlook';
 import { loadClusterFacts } from '../../core/manifest/facts';
+import { Debouncer } from '../debouncer';
 import { describeFailure } from '../messages';
 import { Refresher, type Pause } from '../refresher';
 import type { Session } from '../session';
@@ -17,7 +18,7 @@ export class Manifests implements vscode.Disposable {
   readonly onDidChange = this.changed.event;
   private readonly diagnostics = vscode.languages.createDiagnosticCollection('gpu-manifest');
   private readonly files = new Map<vscode.TextDocument, LintedFile>();
-  private readonly timers = new Map<vscode.TextDocument, NodeJS.Timeout>();
+  private readonly debouncer = new Debouncer((document) => this.publish(document));
   private readonly toldOfRefusal = new Set<string>();
   private readonly refresher = new Refresher(
     (pause) => this.followCluster(pause),
@@ -60,7 +61,7 @@ export class Manifests implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.timers.forEach(clearTimeout);
+    this.debouncer.dispose();
     this.refresher.cancel();
     vscode.Disposable.from(this.listeners, this.diagnostics, this.changed).dispose();
   }
@@ -76,17 +77,11 @@ export class Manifests implements vscode.Disposable {
   }
 
   private schedule(document: vscode.TextDocument, delay = QUIET_MS): void {
-    if (!isManifest(document)) return;
-    clearTimeout(this.timers.get(document));
-    this.timers.set(
-      document,
-      setTimeout(() => this.publish(document), delay),
-    );
+    if (isManifest(document)) this.debouncer.schedule(document, delay);
   }
 
   private forget(document: vscode.TextDocument): void {
-    clearTimeout(this.timers.get(document));
-    this.timers.delete(document);
+    this.debouncer.cancel(document);
     if (this.files.delete(document)) this.diagnostics.delete(document.uri);
   }
 

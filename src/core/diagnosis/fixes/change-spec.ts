@@ -7,7 +7,6 @@ import type { RawObject } from '../../cluster/source';
 import { specPatch } from '../../cluster/spec-patch';
 import { withoutMergedLabelKeys } from '../../cluster/unmerge';
 import type { Step } from '../../report/fix';
-import { advice } from '../../report/steps';
 import { changeCustomOwner } from './custom-owner';
 
 /** A change to a pod spec. It is run on the pod, for the model, and on the owner's template, for the patch. */
@@ -129,7 +128,7 @@ export function changeSpec(pod: Pod, owners: readonly Owner[], edit: SpecEdit): 
       const inPlace = changeCustomOwner(pod, top, edit);
       if (inPlace) return inPlace;
       const text = t('Merge this into the pod spec in {0}, which would undo a change to the pod itself.', name);
-      return { steps: [advice(text, stringify(spec))], effects: [] };
+      return { steps: [{ action: 'advice', text, snippet: stringify(spec), podSpec: true }], effects: [] };
     }
   }
 }

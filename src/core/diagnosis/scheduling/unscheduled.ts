@@ -1,3 +1,4 @@
+import { distinctBy } from '../../cluster/collections';
 import { gpuRequests, isGpuNode } from '../../cluster/gpu';
 import { controllerOf } from '../../cluster/owners';
 import { CATALOGUE } from '../../report/catalogue';
@@ -38,9 +39,7 @@ async function explain(subject: PodCase, placement: Placement, said: Evidence | 
   if (!nearest) return [undetermined(subject, nearest, said)];
   const scene = { ...subject, placement, nearest };
   // A node that is down is both an obstacle and the reason that it offers no GPU.
-  const distinct = (await explainBlocked(scene)).filter(
-    (it, at, all) => at === all.findIndex(({ title }) => title === it.title),
-  );
+  const distinct = distinctBy(await explainBlocked(scene), ({ title }) => title);
   const findings = await Promise.all(distinct.map((finding) => withPodsPart(subject, finding, said)));
   const behind = await faultsBehindFence(subject, nearest.node, findings);
   return [...findings, ...behind, ...(await otherRoutes(scene, findings))];

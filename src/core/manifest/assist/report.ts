@@ -34,9 +34,9 @@ function aimsAt(step: Step, pods: readonly Pod[]): boolean {
 }
 
 /** Keeps the fixes that make sense for pods that exist only on the model. */
-function forTemplate(finding: Finding, { owners: [owner] }: PodCase, imagined: readonly Pod[]): Finding {
+function forTemplate(finding: Finding, imagined: readonly Pod[]): Finding {
   const reworded = (step: Step): Step =>
-    step.action === 'advice' && step.snippet && owner && step.text.includes(formatRef(owner.ref))
+    step.action === 'advice' && step.podSpec
       ? advice(t('Merge this into the pod spec in your file.'), step.snippet)
       : step;
   const fixes = finding.fixes.flatMap((fix): Fix[] => {
@@ -60,7 +60,7 @@ async function explainStuck(subject: PodCase, site: PodSite, outlook: Outlook): 
   const supposed = Object.create(source, { cluster: { value: cluster } }) as typeof source;
   const own = { ...caseOf(new Inquiry(supposed), site, pod), unseen: subject.unseen };
   const diagnosis = await diagnoseUnscheduled(own);
-  const findings = diagnosis.findings.map((finding) => forTemplate(finding, own, [pod, ...capacity.placed]));
+  const findings = diagnosis.findings.map((finding) => forTemplate(finding, [pod, ...capacity.placed]));
   const placed = capacity.placed.length;
   if (placed === 0) return { findings, nodes: diagnosis.nodes };
   // What the model confirms for the next replica need not hold for all the rest.

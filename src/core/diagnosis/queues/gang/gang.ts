@@ -1,4 +1,4 @@
-import { groupBy } from '../../../cluster/collections';
+import { distinctBy, groupBy } from '../../../cluster/collections';
 import { findIn } from '../../../cluster/listings';
 import { formatRef, podRef, type Ref } from '../../../cluster/ref';
 import { conditionOf, labels as labelMap, quantities } from '../../../cluster/objects/meta';
@@ -166,14 +166,15 @@ export async function gangOf(subject: PodCase & { said?: Evidence }, system: Sys
   const members = gangs.get(name ?? '') ?? [pod];
   const scheduled = conditionOf(pod.status, 'PodScheduled');
   const skipped = scheduled?.reason === 'SchedulingSkipped' ? conditionEvidence(podRef(pod), scheduled) : undefined;
-  const words = [
+  const allWords = [
     ...(ref ? await wordsOn(subject, ref, group) : []),
     ...[skipped ?? said].filter((it) => it !== undefined),
     ...events
       .filter(({ reason }) => POD_EVENTS.test(reason))
       .slice(-2)
       .map(eventEvidence),
-  ].filter((word, at, all) => at === all.findIndex(({ text }) => text === word.text));
+  ];
+  const words = distinctBy(allWords, ({ text }) => text);
   const placeholders = system === YUNIKORN ? placeholdersOf(pod) : [];
   const quoted = QUOTED_SIZE.exec(words.map(({ text }) => text).join('\n'))
     ?.slice(1)
