@@ -1,4 +1,5 @@
 // A generated cluster of any size: 30 pods a node, in five pools, with the GPU stack on each GPU node.
+import { KINDS } from '../../src/core/cluster/kinds.ts';
 import { refused, sourceOf } from '../../test/support/diagnosis.ts';
 import { node, pod, slim, workload } from '../../test/support/objects.ts';
 
@@ -122,6 +123,9 @@ export function fleet(size, { waiting = Object.keys(WAITING), copies = 20, dying
     changeNode(n);
     for (const made of podsOn(n, dying)) cluster.setPod(slim(made));
   }
-  const changePod = (n) => cluster.setPod(slim(podsOn((n * 7919) % size, dying)[n % PODS_PER_NODE]));
+  // The generator's garbage is not the product's to collect.
+  globalThis.gc?.();
+  const changePod = (n) =>
+    cluster.setPod(KINDS.Pod.shape(cluster.podsOn(`node-${(n * 7919) % size}`)[n % PODS_PER_NODE]));
   return { source, changeNode, changePod };
 }

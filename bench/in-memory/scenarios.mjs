@@ -107,13 +107,13 @@ async function churn(size) {
     refresher.request();
   }, 50);
   const rows = {};
-  for (const period of [1, 2, 3]) {
+  while (performance.now() - start < 3 * PERIOD_MS) {
     const { total } = await timed(() => setTimeout(PERIOD_MS));
     // A collection during a refresh would count as its stall.
     await present;
     const ended = runs.splice(0);
     globalThis.gc();
-    rows[`until ${(period * PERIOD_MS) / 1000} s`] = {
+    rows[`until ${Math.round((performance.now() - start) / 1000)} s`] = {
       changes,
       refreshes: ended.length,
       'share of a core, %': Math.round((100 * total.cpu) / total.wall),

@@ -1,5 +1,5 @@
 import type { Cluster } from '../cluster/cluster';
-import { isGpuNode, listedGpuResources } from '../cluster/gpu';
+import { gpuSign, isGpuNode, listedGpuResources } from '../cluster/gpu';
 import { isTerminating } from '../cluster/objects/pod';
 import { possibleGpuPods } from '../cluster/pod-queries';
 import { isTroubled } from '../cluster/pod-state';
@@ -23,6 +23,7 @@ export async function warmUp(cluster: Cluster, pause: () => Promise<void>): Prom
     cluster.usage(name);
     isManagedCloudNode(node);
     if (!isGpuNode(node)) continue;
+    gpuSign(node);
     stackOn(cluster, name);
     workingGpuPods(cluster.residents(name));
     for (const resource of listedGpuResources(node)) holdersOf(resource, name, cluster);
