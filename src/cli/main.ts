@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { UserError } from '../core/cluster/user-error';
 import { addDiagnose } from './commands/diagnose';
+import { addExplain } from './commands/explain';
 import { addLint } from './commands/lint';
 import { addLogs } from './commands/logs';
 import { addSnapshot } from './commands/snapshot';
@@ -11,18 +12,27 @@ import { bindFixOption } from './lint/fix-option';
 import { addSharedOptions } from './options';
 import { complaint, print } from './output';
 
-const COMMANDS = [addDiagnose, addLint, addLogs, addSnapshot];
+const COMMANDS = [addDiagnose, addLint, addLogs, addSnapshot, addExplain];
+
+const EXAMPLES = `
+Examples:
+  gpu-doctor diagnose --demo               try it with no cluster
+  gpu-doctor diagnose pod/trainer -n ml    why this pod waits or dies
+  gpu-doctor lint deploy/                  check manifests before you apply them
+  gpu-doctor help diagnose                 more on one command`;
 
 const EXIT_HELP = `
-Exit status: 0 nothing is wrong, 1 there are findings, 2 could not run.`;
+Exit status: 0 nothing is wrong, 1 there are findings, 2 could not run.
+Set NO_COLOR=1 for no colour.`;
 
 async function run(args: string[]): Promise<void> {
   let help = '';
   const program = new Command('gpu-doctor')
     .description(description)
-    .version(version)
+    .version(version, '-V, --version', 'print the version')
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ writeOut: (text) => (help += text), writeErr: () => undefined })
+    .addHelpText('after', EXAMPLES)
     .addHelpText('afterAll', EXIT_HELP)
     .exitOverride();
   addSharedOptions(program);

@@ -34,7 +34,7 @@ export function addSharedOptions(program: Command): void {
     new Option('--context <name>', 'use this context of the kubeconfig').argParser(filled),
     new Option('--from <path>', 'read a snapshot or a cluster dump').argParser(filled).conflicts(live),
     new Option('--demo', 'read the built-in demo cluster').conflicts(['from', ...live]),
-    new Option('-o, --output <format>', FORMATS.join(', ')).argParser(format).default('text'),
+    new Option('-o, --output <format>', `print as ${FORMATS.join(', ')}`).argParser(format).default('text'),
   ];
   for (const option of options) program.addOption(option);
 }

@@ -51,7 +51,7 @@ describe('logs in the editor', () => {
     const editor = await open('node.gpu.log', `${XID}\nfine\n`);
     const { document } = editor;
     const mark = await until('a diagnostic', () => marks(document)[0]);
-    assert.deepEqual([mark.code, mark.severity], ['hardware/xid', vscode.DiagnosticSeverity.Error]);
+    assert.deepEqual([mark.code.value, mark.severity], ['hardware/xid', vscode.DiagnosticSeverity.Error]);
     const hovers = (line) =>
       vscode.commands.executeCommand('vscode.executeHoverProvider', document.uri, new vscode.Position(line, 2));
     assert.match((await hovers(0))[0].contents[0].value, /Cause/);

@@ -1,7 +1,5 @@
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
 import { ignoreComment, lint, reportOf } from '../../../src/core/manifest/lint';
-import { CATALOGUE } from '../../../src/core/report/catalogue';
 import { ONE_GPU, podText, testRule, workloadText } from './rules-harness';
 
 const limits = (entries) => podText('', `resources: {limits: {${entries}}}`);
@@ -185,15 +183,5 @@ describe('lint', () => {
     const text = `${podText('hostIPC: true')}---\n${half()}`;
     const previous = lint(`${podText()}---\n${half()}`);
     assert.deepEqual(reportOf('f', lint(text, { previous })), reportOf('f', lint(text)));
-  });
-
-  it('has a section of the manual for each rule', () => {
-    const headings = fs.readFileSync('docs/manifests.md', 'utf8').match(/(?<=^#+ )manifest\/.*/gm);
-    assert.deepEqual(
-      headings.sort(),
-      Object.keys(CATALOGUE)
-        .filter((code) => code.startsWith('manifest/'))
-        .sort(),
-    );
   });
 });

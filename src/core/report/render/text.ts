@@ -106,8 +106,10 @@ function write(block: Block, margin: Margin, style: TextStyle): string[] {
   }
 }
 
+export function textOfBlocks(blocks: Block[], style: TextStyle): string {
+  return blocks.map((block) => `${write(block, flush(''), style).join('\n')}\n`).join('\n');
+}
+
 export function renderText(outcome: Outcome, style: TextStyle = {}): string {
-  return compose(outcome)
-    .map((block) => `${write(block, flush(''), style).join('\n')}\n`)
-    .join('\n');
+  return textOfBlocks(compose(outcome), style);
 }

@@ -1,0 +1,41 @@
+import Ajv from 'ajv/dist/2020';
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { SLIPPED_MANIFEST, useCli, XID_LOG } from './cli';
+
+/** The published schema allows new fields. This copy does not, so a field that it omits fails the test. */
+const closed = JSON.parse(fs.readFileSync('docs/report.schema.json', 'utf8'), (_, value) =>
+  value?.type === 'object' && value.properties ? { ...value, additionalProperties: false } : value,
+);
+
+describe('the JSON Schema of a report', () => {
+  const run = useCli();
+  const validate = new Ajv({ strict: true, allowUnionTypes: true }).compile(closed);
+
+  async function validOutput(args, setting = {}) {
+    const output = JSON.parse((await run([...args, '-o', 'json'], setting)).stdout);
+    assert.ok(validate(output), JSON.stringify(validate.errors, undefined, 2));
+    return output;
+  }
+
+  it('holds for diagnose, with every part that a report can have', async () => {
+    const { reports } = await validOutput(['diagnose', '--demo']);
+    const parts = new Set(reports.flatMap(Object.keys));
+    for (const part of ['owner', 'progress', 'nodes', 'scheduler', 'chain', 'logs', 'comparison']) {
+      assert.ok(parts.has(part), part);
+    }
+  });
+
+  it('holds for lint, with what it fixed and what it could not read', async () => {
+    const files = { 'pod.yaml': SLIPPED_MANIFEST };
+    const { reports, fixed, problems } = await validOutput(['lint', 'pod.yaml', 'gone.yaml', '--fix'], { files });
+    assert.ok(reports[0].findings[0].range);
+    assert.deepEqual([fixed.length, problems.length], [1, 1]);
+  });
+
+  it('holds for logs, and refuses a finding with no code', async () => {
+    const output = await validOutput(['logs', '-'], { input: XID_LOG });
+    delete output.reports[0].findings[0].code;
+    assert.equal(validate(output), false);
+  });
+});
