@@ -59,9 +59,12 @@ function findPod(source: Source, ref: Ref): Pod {
     ref,
     all.filter(({ name }) => name === ref.name),
   );
+  if (found) return found.pod;
+  if (cluster.node(ref.name) && !all.some(({ name }) => name === ref.name)) {
+    throw new UserError(t('{0} is the name of a node. To diagnose the node, name it as node/{0}.', ref.name));
+  }
   const { seen, unseen } = cluster.podCoverage(ref.namespace);
-  if (!found) throw notFound(ref, all, seen === 'all' ? undefined : unseen?.why);
-  return found.pod;
+  throw notFound(ref, all, seen === 'all' ? undefined : unseen?.why);
 }
 
 /** The owners that pods name. A dump has these even where it has no such objects. */

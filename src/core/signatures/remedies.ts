@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { Fix, Risk, Step, ToolName } from '../report/fix';
+import { shellWord } from '../report/shell';
 import { advice, harmless } from '../report/steps';
 
 export function onNode(node: string | undefined, text: string, ...script: string[]): Step {
@@ -16,8 +17,14 @@ export function change(title: string, ...steps: Step[]): Fix {
 }
 
 export function disruptive(title: string, ...steps: Step[]): Fix {
-  const risk: Risk = { level: 'high', text: t('This stops the GPU work on the node, so drain the node first.') };
   const node = steps.find((step) => step.action === 'host')?.node;
+  const text = node
+    ? t(
+        'This stops the GPU work on the node. Drain it first with "{0}", and uncordon it afterwards.',
+        `kubectl drain ${shellWord(`node/${node}`)} --ignore-daemonsets`,
+      )
+    : t('This stops the GPU work on the node, so drain the node first.');
+  const risk: Risk = { level: 'high', text };
   return withTool({ title, steps, risk }, 'drainNode', node);
 }
 

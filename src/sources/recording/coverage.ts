@@ -34,7 +34,10 @@ export class RecordedCoverage {
     const lacking = (why: string): Coverage => ({ seen: holdsSome ? 'part' : 'none', unseen: { what, why } });
     const assumed = (): Coverage => ({
       seen: 'all',
-      unseen: { what, why: t('The dump is taken to hold all of them, as "{0}" would.', command) },
+      unseen: {
+        what,
+        why: t('The dump may lack some, but is taken to hold all of them. "{0}" lists them all.', command),
+      },
     });
 
     const gap = this.recording.gapIn(resource, namespace);

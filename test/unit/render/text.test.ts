@@ -73,7 +73,8 @@ describe('the text report', () => {
     assert.deepEqual(text.match(/^Pod \S+/gm), ['Pod ml/trainer-1', 'Pod ml/trainer-3', 'Pod ml/other-1']);
     assert.match(text, /The same holds for trainer-2\./);
     assert.equal(count(text, 'The dump does not hold them.'), 1);
-    assert.equal(count(text, COMMAND), 3);
+    assert.equal(count(text, COMMAND), 1);
+    assert.equal(count(text, 'The steps are above, under Pod ml/trainer-1.'), 2);
     assert.doesNotMatch(text, /Evidence|Prepare another node/);
   });
 

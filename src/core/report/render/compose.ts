@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { Group } from '../../cluster/collections';
 import { distinctUnseen } from '../../cluster/coverage';
+import { formatRef, type Ref } from '../../cluster/ref';
 import type { Report } from '../report';
 import { group, indented, line, toned, type Block } from './document';
 import type { Outcome } from './outcome';
@@ -33,12 +34,22 @@ function inFull(reports: Group<Report>): Block[] {
   return [subjectBlock(reports), ...SECTIONS.flatMap((section) => section(reports[0]))];
 }
 
-function inBrief(reports: Group<Report>): Block[] {
+/** One broken node gives many subjects the same fix. `told` holds the subject under which each was spelt out. */
+function helpBlocks({ subject, findings }: Report, told: Map<string, Ref>): Block[] {
+  const fix = findings[0]?.fixes[0];
+  if (!fix) return [];
+  const title = line(toned('info', t('help:')), ' ', fix.title);
+  const key = JSON.stringify([fix.title, fix.steps, fix.risk, fix.verified]);
+  const earlier = told.get(key);
+  if (earlier) return [title, line(toned('faint', t('The steps are above, under {0}.', formatRef(earlier))))];
+  told.set(key, subject);
+  return [title, ...fixBody(fix)];
+}
+
+function inBrief(reports: Group<Report>, told: Map<string, Ref>): Block[] {
   const { findings } = reports[0];
   const causes = findings.length > 0 ? findings.map((finding) => causeLine(finding)) : [line(headline(reports[0]))];
-  const fix = findings[0]?.fixes[0];
-  const help = fix ? [line(toned('info', t('help:')), ' ', fix.title), ...fixBody(fix)] : [];
-  return [group([subjectBlock(reports), ...causes, indented(help)])];
+  return [group([subjectBlock(reports), ...causes, indented(helpBlocks(reports[0], told))])];
 }
 
 function closingBlocks({ closing }: Outcome): Block[] {
@@ -50,8 +61,10 @@ function closingBlocks({ closing }: Outcome): Block[] {
 /** Lays an outcome out for people: like pods are told once, and so is each thing that was not seen. */
 export function compose(outcome: Outcome): Block[] {
   const { reports, files, compact, unseen = [] } = outcome;
+  const told = new Map<string, Ref>();
+  const layOut = (alike: Group<Report>): Block[] => (compact ? inBrief(alike, told) : inFull(alike));
   return [
-    ...(files ? filesSection(files) : groupReports(reports).flatMap(compact ? inBrief : inFull)),
+    ...(files ? filesSection(files) : groupReports(reports).flatMap(layOut)),
     ...closingBlocks(outcome),
     ...unseenSection(distinctUnseen([...reports.flatMap((report) => report.unseen), ...unseen])),
   ];

@@ -1,0 +1,23 @@
+import assert from 'node:assert/strict';
+import { diagnose, diagnoseAll } from '../../../src/core/diagnosis/diagnose';
+import { renderText } from '../../../src/core/report/render/text';
+import { disruptive, onNode } from '../../../src/core/signatures/remedies';
+import { demoSource } from '../../../src/sources/demo';
+
+describe('the first minutes in a terminal', () => {
+  it('spells out once a fix that a pod and its node share', async () => {
+    const text = renderText({ reports: await diagnoseAll(demoSource(), {}), compact: true });
+    assert.equal(text.match(/help: Run the device plugin with runtimeClassName/g).length, 2);
+    assert.equal(text.match(/patch daemonset\/nvidia-device-plugin/g).length, 1);
+    assert.match(text, /The steps are above, under Pod serving\/whisper-/);
+  });
+
+  it("says how to name a node when it is given as a pod's name", async () => {
+    await assert.rejects(diagnose(demoSource(), { kind: 'Pod', name: 't4-1' }), /name it as node\/t4-1\./);
+  });
+
+  it('gives the command for the drain that a fix needs', () => {
+    const { risk } = disruptive('Reset', onNode('gpu-a', 'Reset it.', 'true'));
+    assert.match(risk.text, /"kubectl drain node\/gpu-a --ignore-daemonsets"/);
+  });
+});
