@@ -1,5 +1,16 @@
-// ESLint holds the direction between layers. This refuses cycles between files; an import of types alone is none.
+// ESLint keeps the layers apart. This refuses cycles, and keeps the order within the core. Imports of types do not count.
+const core = (...folders) => ({ path: `^src/core/(${folders.join('|')})/` });
+const refuse = (name, from, to) => ({ name, severity: 'error', from, to });
+
 export default {
-  forbidden: [{ name: 'no-cycle', severity: 'error', from: {}, to: { circular: true } }],
+  forbidden: [
+    refuse('no-cycle', {}, { circular: true }),
+    refuse('model-judges-nothing', core('cluster', 'devices'), core('scheduling', 'report', 'signatures')),
+    refuse(
+      'foundations-know-no-cause',
+      core('cluster', 'devices', 'scheduling', 'report', 'signatures'),
+      core('diagnosis', 'managed', 'manifest', 'investigation', 'overview', 'snapshot'),
+    ),
+  ],
   options: { includeOnly: '^src/', tsConfig: { fileName: 'tsconfig.json' }, skipAnalysisNotInRules: true },
 };

@@ -7,6 +7,11 @@ const nodeModules = ['node:*', ...builtinModules.map((name) => `/${name}`)];
 const layers = (...names) => names.map((name) => `**/${name}/**`);
 const forbid = (message, ...group) => ({ 'no-restricted-imports': ['error', { patterns: [{ group, message }] }] });
 
+const earlyTranslation = {
+  selector: 'CallExpression[callee.name="t"]:not(:function *, PropertyDefinition[static=false] *)',
+  message: 'Translations are loaded after the modules: call t() where the text is used.',
+};
+
 export default ts.config(
   { ignores: ['dist', 'out', '.tools', '.vscode-test', 'test/fixtures'] },
   js.configs.recommended,
@@ -16,6 +21,7 @@ export default ts.config(
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
     rules: {
+      'no-restricted-syntax': ['error', earlyTranslation],
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
@@ -39,6 +45,7 @@ export default ts.config(
       'no-restricted-globals': ['error', 'process', 'fetch', 'setTimeout', 'setInterval', 'performance'],
       'no-restricted-syntax': [
         'error',
+        earlyTranslation,
         {
           selector:
             'NewExpression[callee.name="Date"][arguments.length=0], MemberExpression[object.name="Date"][property.name="now"]',
