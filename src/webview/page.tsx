@@ -11,7 +11,7 @@ import { Chain } from './sections/chain';
 import { Comparison } from './sections/comparison';
 import { Evidence } from './sections/evidence';
 import { AbilitiesContext } from './sections/fix-actions';
-import { Fixes } from './sections/fixes';
+import { Fixes, ShellFormsContext } from './sections/fixes';
 import { FurtherFindings } from './sections/further-findings';
 import { Header } from './sections/header';
 import { Logs } from './sections/logs';
@@ -78,9 +78,11 @@ export function Page(state: PageState): JSX.Element {
         <div role="status">{outdated && <Notice>{outdated}</Notice>}</div>
         {shown ? (
           <div key={formatRef(shown.report.subject)}>
-            {SECTIONS.map((Section, index) => (
-              <Section key={index} report={shown.report} />
-            ))}
+            <ShellFormsContext.Provider value={shown.shellForms}>
+              {SECTIONS.map((Section, index) => (
+                <Section key={index} report={shown.report} />
+              ))}
+            </ShellFormsContext.Provider>
           </div>
         ) : (
           <Placeholder {...state} />

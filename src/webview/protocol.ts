@@ -2,6 +2,7 @@ import type { l10nJsonFormat } from '@vscode/l10n';
 import type { Ref } from '../core/cluster/ref';
 import type { LogRequest } from '../core/cluster/source';
 import type { ToolName } from '../core/report/fix';
+import type { ShellForm } from '../core/report/shell-forms';
 import type { Report } from '../core/report/report';
 
 /** What a report on a cluster offers to do. A report on a log or on a draft offers none of it. */
@@ -33,6 +34,8 @@ export type HostMessage =
       /** Where the workspace defines the workload. The report on a `draft` is about that text, not about the cluster's copy. */
       file?: { label: string; draft: boolean };
       can?: Abilities;
+      /** The fixes' commands for a user whose shell is not a POSIX one. */
+      shellForms?: ShellForm[];
       /** The translations for the editor's language. */
       l10n?: l10nJsonFormat;
     }

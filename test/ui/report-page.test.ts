@@ -47,6 +47,14 @@ describe('the report page', function () {
     assert.equal(await page.locator('.fix details[open]').count(), 1);
   });
 
+  it("shows and copies a command in the form for the user's shell", async () => {
+    const page = await open(undefined);
+    await view.show(pendingReport(), { shellForms: [{ posix: COMMAND, text: 'in fish', caption: 'For fish:' }] });
+    assert.match(await page.locator('.fix').first().innerText(), /For fish:\s+in fish/);
+    await page.locator('.copyable', { hasText: 'in fish' }).first().getByRole('button').click();
+    assert.deepEqual((await view.sent()).at(-1), { type: 'copy', text: 'in fish' });
+  });
+
   for (const theme of THEMES) {
     it(`shows the chain, the comparison and the log as text that all can read, narrow and in ${theme}`, async () => {
       const page = await open(exhibitsReport('<img src=x>'), { theme, width: 360 });

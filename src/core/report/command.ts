@@ -3,7 +3,7 @@ import type { Ref } from '../cluster/ref';
 import { isRecord } from '../cluster/shape';
 import type { Origin, RawObject } from '../cluster/source';
 import type { Step } from './fix';
-import { shellWord } from './shell';
+import { POSIX, type Shell } from './shell';
 
 /** `deployment/trainer`. As one word that starts with the kind, a name can never be read as a flag. */
 export function resourceWord({ kind, name, apiVersion }: Ref): string {
@@ -12,71 +12,82 @@ export function resourceWord({ kind, name, apiVersion }: Ref): string {
 }
 
 /** A `kubectl` line that can only reach the cluster that was diagnosed. */
-export function kubectl(origin: Origin, namespace: string | undefined, args: string[]): string {
+export function kubectl(origin: Origin, namespace: string | undefined, args: string[], shell = POSIX): string {
   const aim = [
     ...(origin.type === 'live' && origin.kubeconfig ? ['--kubeconfig', origin.kubeconfig] : []),
     ...(origin.type === 'live' ? ['--context', origin.context] : []),
     ...(namespace ? ['-n', namespace] : []),
   ];
-  return ['kubectl', ...aim, ...args].map(shellWord).join(' ');
+  return ['kubectl', ...aim, ...args].map(shell.word).join(' ');
 }
 
 /**
  * The copy gets a new name each time, so that running the line again cannot overwrite it. The old object goes only
  * once the copy is written and the patch has applied to it.
  */
-function recreate(origin: Origin, target: Ref, patch: RawObject): string {
-  const run = (...args: string[]): string => kubectl(origin, target.namespace, args);
-  const stem = `./${target.kind.toLowerCase()}-${target.name.replace(/[^\w.-]/g, '_')}`;
+function recreate(origin: Origin, target: Ref, patch: RawObject, shell: Shell): string[] {
+  const run = (...args: string[]): string => kubectl(origin, target.namespace, args, shell);
+  const stem = `${target.kind.toLowerCase()}-${target.name}`.replace(/[^\w.-]/g, '_');
+  const { before, flag } = shell.patch(JSON.stringify(patch));
   return [
-    `copy=$(mktemp ${stem}.backup.XXXXXX)`,
+    ...shell.newCopy(`./${stem}.backup`),
     `${run('get', resourceWord(target), '-o', 'yaml')} > "$copy"`,
-    `${run('patch', '--local', '-o', 'yaml', '-p', JSON.stringify(patch))} -f "$copy" > "$copy.new"`,
+    ...before,
+    `${run('patch', '--local', '-o', 'yaml')} ${flag} -f "$copy" > "$copy.new"`,
     `${run('replace', '--force')} -f "$copy.new"`,
-  ].join(' && ');
+  ];
 }
 
-function stepCommand(step: Step, origin: Origin): string | undefined {
+function stepCommands(step: Step, origin: Origin, shell: Shell): string[] {
+  const run = (namespace: string | undefined, ...args: string[]): string => kubectl(origin, namespace, args, shell);
   const onNode = (verb: string, name: string, ...args: string[]): string =>
-    kubectl(origin, undefined, [verb, resourceWord({ kind: 'Node', name }), ...args]);
+    run(undefined, verb, resourceWord({ kind: 'Node', name }), ...args);
   switch (step.action) {
     case 'patch': {
       const { target, patch } = step;
       const type = patch.type === 'strategic' ? [] : ['--type', patch.type];
-      const args = ['patch', resourceWord(target), ...type, '-p', JSON.stringify(patch.body)];
-      return kubectl(origin, target.namespace, args);
+      const { before, flag } = shell.patch(JSON.stringify(patch.body));
+      return [...before, `${run(target.namespace, 'patch', resourceWord(target), ...type)} ${flag}`];
     }
     case 'create': {
       const { namespace } = isRecord(step.object.metadata) ? step.object.metadata : {};
-      const create = kubectl(origin, typeof namespace === 'string' ? namespace : undefined, ['create', '-f', '-']);
-      return `printf '%s' ${shellWord(JSON.stringify(step.object))} | ${create}`;
+      const create = run(typeof namespace === 'string' ? namespace : undefined, 'create', '-f', '-');
+      return [shell.feed(JSON.stringify(step.object), create)];
     }
     case 'recreate':
-      return recreate(origin, step.target, step.patch);
+      return recreate(origin, step.target, step.patch, shell);
     case 'delete':
-      return kubectl(origin, step.target.namespace, ['delete', resourceWord(step.target), '--ignore-not-found']);
+      return [run(step.target.namespace, 'delete', resourceWord(step.target), '--ignore-not-found')];
     case 'cordon':
     case 'uncordon':
-      return onNode(step.action, step.node);
+      return [onNode(step.action, step.node)];
     case 'label': {
       const labels = Object.entries(step.labels).map(([key, value]) =>
         value === null ? `${key}-` : `${key}=${value}`,
       );
-      return onNode('label', step.node, '--overwrite', '--', ...labels);
+      return [onNode('label', step.node, '--overwrite', '--', ...labels)];
     }
     case 'untaint':
       // `kubectl taint` does not take the form `node/NAME`.
-      return kubectl(origin, undefined, ['taint', '--', 'node', step.node, `${step.key}:${step.effect}-`]);
+      return [run(undefined, 'taint', '--', 'node', step.node, `${step.key}:${step.effect}-`)];
     case 'inspect':
-      return kubectl(origin, step.namespace, step.args);
+      return [run(step.namespace, ...step.args)];
     case 'host':
     case 'advice':
-      return undefined;
+      return [];
   }
 }
 
-/** The steps that `kubectl` can do, as one line for a POSIX shell that stops at the first failure. */
-export function commandFor(steps: readonly Step[], origin: Origin): string | undefined {
-  const commands = steps.flatMap((step) => stepCommand(step, origin) ?? []);
-  return commands.length > 0 ? commands.join(' && ') : undefined;
+/**
+ * The steps that `kubectl` can do, as one line that stops at the first failure. Undefined if there are none, or if the
+ * shell would change one of their words.
+ */
+export function commandFor(steps: readonly Step[], origin: Origin, shell = POSIX): string | undefined {
+  const words: string[] = [];
+  const word = (text: string): string => {
+    words.push(text);
+    return shell.word(text);
+  };
+  const commands = steps.flatMap((step) => stepCommands(step, origin, { ...shell, word }));
+  return commands.length > 0 && words.every(shell.carries) ? shell.chain(commands) : undefined;
 }

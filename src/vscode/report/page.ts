@@ -1,8 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import * as vscode from 'vscode';
 import type { Ref } from '../../core/cluster/ref';
+import type { Origin } from '../../core/cluster/source';
 import type { Report } from '../../core/report/report';
+import { shellForms } from '../../core/report/shell-forms';
 import type { HostMessage, PageMessage } from '../../webview/protocol';
+import { onDidChangeShell, userShell } from '../integrations/user-shell';
 import { notifyFailure } from '../messages';
 import type { Session } from '../session';
 
@@ -22,16 +25,24 @@ export class ReportPage {
     session: Session,
     subject: Ref,
     private readonly answer: (request: PageRequest) => Promise<void>,
+    /** What the report's commands aim at. Those on a log aim at no cluster. */
+    private readonly origin: Origin = { type: 'dump', path: subject.name },
   ) {
     this.message = { type: 'loading', subject };
     this.panel = createPanel(session.context.extensionUri, subject.name);
     const listener = this.panel.webview.onDidReceiveMessage((message: PageMessage) => {
       this.receive(message).catch((error: unknown) => notifyFailure(error, session.log));
     });
-    this.panel.onDidDispose(() => void listener.dispose());
+    const listeners = vscode.Disposable.from(
+      listener,
+      onDidChangeShell(() => this.post(this.message)),
+    );
+    this.panel.onDidDispose(() => void listeners.dispose());
   }
 
-  post(message: HostMessage): void {
+  post(given: HostMessage): void {
+    const message =
+      given.type === 'report' ? { ...given, shellForms: shellForms(given.report, this.origin, userShell()) } : given;
     if (JSON.stringify(message) === JSON.stringify(this.message)) return;
     this.message = message;
     if (message.type === 'report') this.report = message.report;

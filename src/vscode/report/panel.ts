@@ -40,7 +40,7 @@ export class ReportPanel {
     onClose: () => void,
     private readonly draft?: Draft,
   ) {
-    this.page = new ReportPage(session, subject, (request) => this.answer(request));
+    this.page = new ReportPage(session, subject, (request) => this.answer(request), home.request.origin);
     this.refresher = new Refresher(
       (pause) => this.update(pause),
       (error) => this.showTrouble(describeFailure(error, session.log)),

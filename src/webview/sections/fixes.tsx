@@ -1,14 +1,18 @@
 import { t } from '@vscode/l10n';
-import type { JSX } from 'preact';
+import { createContext, type JSX } from 'preact';
+import { useContext } from 'preact/hooks';
 import type { Fix, Risk } from '../../core/report/fix';
 import { fixParts, type FixPart } from '../../core/report/render/view/fix-parts';
 import { leadingFinding, riskLabel, verifiedLabel } from '../../core/report/render/view/words';
 import type { Report } from '../../core/report/report';
+import type { ShellForm } from '../../core/report/shell-forms';
 import { CopyableCode } from '../parts/code';
 import { Fold } from '../parts/fold';
 import { Icon } from '../parts/icon';
 import { Section } from '../parts/section';
 import { FixActions } from './fix-actions';
+
+export const ShellFormsContext = createContext<ShellForm[] | undefined>(undefined);
 
 const RISK_ICONS: Record<Risk['level'], JSX.Element> = {
   none: <Icon name="shield" />,
@@ -18,7 +22,9 @@ const RISK_ICONS: Record<Risk['level'], JSX.Element> = {
 };
 
 function Part({ part, fix }: { part: FixPart; fix: Fix }): JSX.Element {
+  const forms = useContext(ShellFormsContext);
   if (part.type === 'text') return <p>{part.text}</p>;
+  const { text, caption } = forms?.find(({ posix }) => part.type === 'command' && posix === part.text) ?? part;
   const label = {
     command: t('Copy the command: {0}', fix.title),
     script: t('Copy the script: {0}', fix.title),
@@ -26,8 +32,8 @@ function Part({ part, fix }: { part: FixPart; fix: Fix }): JSX.Element {
   }[part.type];
   return (
     <>
-      {part.caption && <p class="faint">{part.caption}</p>}
-      <CopyableCode text={part.text} label={label} />
+      {caption && <p class="faint">{caption}</p>}
+      <CopyableCode text={text} label={label} />
     </>
   );
 }
