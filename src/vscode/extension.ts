@@ -5,6 +5,8 @@ import { registerHelperPods } from './actions/helper-pods';
 import { registerNodeActions } from './actions/node';
 import { registerConnection } from './connection/commands';
 import { registerDocuments } from './documents/commands';
+import { registerChatTool } from './integrations/chat-tool';
+import { registerKubernetesTree, type KubernetesTree } from './integrations/kubernetes-tree';
 import { registerLogs } from './logs/commands';
 import type { LogPanel } from './logs/panel';
 import { registerManifests } from './manifest/commands';
@@ -20,6 +22,7 @@ export interface Parts {
   sidebar: Sidebar;
   reports: ReportPanels;
   logs: ReadonlyMap<string, LogPanel>;
+  kubernetesTree: KubernetesTree;
 }
 
 /** Only registers things: nothing is read, and no cluster is called, until the user asks. */
@@ -34,5 +37,7 @@ export function activate(context: vscode.ExtensionContext): Parts {
   registerNodeActions(session);
   registerHelperPods(session);
   registerSharing(session, reports);
-  return { session, sidebar: registerSidebar(session), reports, logs: registerLogs(session) };
+  registerChatTool(session);
+  const kubernetesTree = registerKubernetesTree(session, reports);
+  return { session, kubernetesTree, sidebar: registerSidebar(session), reports, logs: registerLogs(session) };
 }

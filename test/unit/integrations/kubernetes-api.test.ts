@@ -1,0 +1,23 @@
+import assert from 'node:assert/strict';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { component, kubeconfigOf } from '../../../src/vscode/integrations/kubernetes-api';
+
+const host = (hostPath) => ({ pathType: 'host', hostPath }) as const;
+
+describe("the Kubernetes extension's kubeconfig", () => {
+  const several = ['a', 'b'].join(path.delimiter);
+  const usual = path.join(homedir(), '.kube', 'config');
+
+  it('is named only where kubectl would read another', () => {
+    assert.equal(kubeconfigOf(host(usual), ''), undefined);
+    assert.equal(kubeconfigOf(host(several), several), undefined);
+    assert.equal(kubeconfigOf(host(usual), several), usual);
+  });
+
+  it('is never guessed', () => {
+    assert.throws(() => kubeconfigOf({ pathType: 'wsl' }), /WSL window/);
+    assert.throws(() => kubeconfigOf(host(several), ''), /several kubeconfig files/);
+    assert.throws(() => component({ get: () => ({}) }, 'configuration'), /did not say/);
+  });
+});
