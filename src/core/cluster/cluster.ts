@@ -2,7 +2,7 @@ import type { Coverage } from './coverage';
 import type { Labels } from './objects/meta';
 import type { Node } from './objects/node';
 import type { Pod } from './objects/pod';
-import { addAmounts, podRequests, type Amounts } from './requests';
+import { addAmounts, allocatableOf, podRequests, type Amounts } from './requests';
 
 /** Sorts pods for an index. It must depend on the pod alone, and be the same function each time. */
 export type PodKey = (pod: Pod) => string | boolean | undefined;
@@ -42,4 +42,10 @@ export function totalRequests(pods: readonly Pod[]): Amounts {
 
 export function hasRequiredAntiAffinity({ spec }: Pod): boolean {
   return Boolean(spec.affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.length);
+}
+
+export function freeOn(node: Node, resource: string, cluster: Cluster): number {
+  const { name } = node.metadata;
+  const used = resource === 'pods' ? cluster.residents(name).length : (cluster.usage(name).get(resource) ?? 0);
+  return Math.max(0, allocatableOf(node, resource) - used);
 }

@@ -28,7 +28,7 @@ export function containerRequests({ resources }: Container): Totals {
   return amounts(resources?.requests, amounts(resources?.limits));
 }
 
-export function isPodLevelResource(resource: string): boolean {
+function isPodLevelResource(resource: string): boolean {
   return resource === 'cpu' || resource === 'memory' || resource.startsWith('hugepages-');
 }
 

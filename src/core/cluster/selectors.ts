@@ -71,11 +71,11 @@ export function isEmptySelector({ matchLabels = {}, matchExpressions }: LabelSel
 }
 
 /** An empty term has nothing unmet, and yet matches no node. */
-export function isEmptyTerm(term: NodeSelectorTerm): boolean {
+function isEmptyTerm(term: NodeSelectorTerm): boolean {
   return !term.matchExpressions?.length && !term.matchFields?.length;
 }
 
-export function unmetInTerm(term: NodeSelectorTerm, { metadata }: Node): Unmet[] {
+function unmetInTerm(term: NodeSelectorTerm, { metadata }: Node): Unmet[] {
   const unmet: Unmet[] = [];
   for (const requirement of term.matchExpressions ?? NONE) {
     if (meetsRequirement(requirement, metadata.labels)) continue;

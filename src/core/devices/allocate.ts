@@ -8,7 +8,7 @@ import { canAllocate, type Option } from './search';
 import { expressionsOf, matches } from './selectors';
 
 /** Why a node's devices cannot meet a request, from the furthest miss to the nearest. */
-export const SHORTFALLS = ['no-devices', 'no-match', 'too-few', 'together', 'taken'] as const;
+const SHORTFALLS = ['no-devices', 'no-match', 'too-few', 'together', 'taken'] as const;
 
 export interface Shortfall {
   rule: (typeof SHORTFALLS)[number];

@@ -21,7 +21,7 @@ export function namesGpu(name: string): boolean {
 }
 
 /** NVIDIA's driver lists a card a second time for passthrough. */
-export function isGpuDevice({ driver, attributes }: Device): boolean {
+function isGpuDevice({ driver, attributes }: Device): boolean {
   return namesGpu(driver) && attributes?.type?.string !== 'vfio';
 }
 

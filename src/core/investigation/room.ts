@@ -1,5 +1,5 @@
 import { t } from '@vscode/l10n';
-import type { Cluster } from '../cluster/cluster';
+import { freeOn, type Cluster } from '../cluster/cluster';
 import { gpuRequests } from '../cluster/gpu';
 import { isDown } from '../cluster/node-health';
 import type { Node } from '../cluster/objects/node';
@@ -14,10 +14,6 @@ export function requireUp(node: Node): void {
   }
 }
 
-export function freeOn(cluster: Cluster, node: Node, resource: string): number {
-  return Math.max(0, allocatableOf(node, resource) - (cluster.usage(node.metadata.name).get(resource) ?? 0));
-}
-
 export function holdersOf(cluster: Cluster, node: Node, resource: string): string {
   const holders = cluster.residents(node.metadata.name).filter(({ spec }) => gpuRequests(spec).has(resource));
   return someOf(holders.map((pod) => qualifiedName(podRef(pod))));
@@ -26,7 +22,7 @@ export function holdersOf(cluster: Cluster, node: Node, resource: string): strin
 /** Refuses a pod that the kubelet is sure to reject. Gives a caveat where not every pod on the node can be seen. */
 export function requireRoom(cluster: Cluster, node: Node, resource: string, wanted: number): string[] {
   const { name } = node.metadata;
-  const [offered, free] = [allocatableOf(node, resource), freeOn(cluster, node, resource)];
+  const [offered, free] = [allocatableOf(node, resource), freeOn(node, resource, cluster)];
   if (offered < wanted) {
     throw new UserError(
       t(

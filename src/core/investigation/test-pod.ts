@@ -1,4 +1,5 @@
 import { t } from '@vscode/l10n';
+import { freeOn } from '../cluster/cluster';
 import { vendorOf } from '../cluster/gpu';
 import { offeredGpuResources, unhealthyGpuResources } from '../cluster/node-health';
 import type { Node } from '../cluster/objects/node';
@@ -11,7 +12,7 @@ import { runtimeClassNeed } from '../diagnosis/supply/runtime-class';
 import { stackOn } from '../diagnosis/supply/stack';
 import { DCGM } from './dcgm-container';
 import { helperPod, type HelperPod, type Place } from './helper-pod';
-import { freeOn, holdersOf, requireRoom, requireUp } from './room';
+import { holdersOf, requireRoom, requireUp } from './room';
 
 export type TestKind = 'smoke-test' | 'burn-test';
 
@@ -37,7 +38,7 @@ const RESTRICTED = {
 function resourceFor({ cluster }: Source, node: Node, ownImage: boolean): string {
   const { name } = node.metadata;
   const offered = offeredGpuResources(node);
-  const rank = (it: string): number => (freeOn(cluster, node, it) > 0 ? 0 : 2) + (sharingOf(node, it) ? 1 : 0);
+  const rank = (it: string): number => (freeOn(node, it, cluster) > 0 ? 0 : 2) + (sharingOf(node, it) ? 1 : 0);
   const nvidia = offered.filter((it) => vendorOf(it) === 'nvidia');
   const [best] = (nvidia.length === 0 && ownImage ? offered : nvidia).toSorted((a, b) => rank(a) - rank(b));
   if (best) return best;
@@ -85,7 +86,7 @@ export async function testPod(kind: TestKind, place: Place, source: Source, own:
   const caveats = requireRoom(cluster, node, resource, 1);
   const burn = kind === 'burn-test';
   const sharing = sharingOf(node, resource);
-  const count = burn && !sharing ? freeOn(cluster, node, resource) : 1;
+  const count = burn && !sharing ? freeOn(node, resource, cluster) : 1;
   const image = own.image ?? IMAGES[kind];
   const dcgm = burn && image.includes('dcgm');
   const container = {

@@ -41,7 +41,7 @@ export const condition = object(
 
 export const requirement = object({ values: list(scalar) }, { key: text, operator: text });
 export const labelSelector = object({ matchLabels: labels, matchExpressions: list(requirement) });
-export const nodeSelectorTerm = object({ matchExpressions: list(requirement), matchFields: list(requirement) });
+const nodeSelectorTerm = object({ matchExpressions: list(requirement), matchFields: list(requirement) });
 export const nodeSelector = object({}, { nodeSelectorTerms: or(list(nodeSelectorTerm), []) });
 
 export const namespace = object({}, { metadata });

@@ -34,7 +34,7 @@ export function limitsOnly(spec: PodSpec): PodSpec {
 }
 
 /** What a pod adds to one entry of a quota. An extended resource is counted only under `requests.`. */
-export function chargeOf({ spec }: Pod, key: string): number {
+function chargeOf({ spec }: Pod, key: string): number {
   if (key === 'pods' || key === 'count/pods') return 1;
   if (key.includes('/') && !key.startsWith('requests.')) return 0;
   return specRequests(key.startsWith('limits.') ? limitsOnly(spec) : spec).get(resourceOf(key)) ?? 0;
@@ -73,7 +73,7 @@ export function heldBy(pod: Pod, quota: ResourceQuota | undefined, key: string):
   return (isFinished(pod) && key !== 'count/pods') || (quota && !covers(quota, pod)) ? 0 : chargeOf(pod, key);
 }
 
-export function hardOf({ spec, status }: ResourceQuota): Record<string, string> {
+function hardOf({ spec, status }: ResourceQuota): Record<string, string> {
   return spec.hard ?? status.hard ?? {};
 }
 

@@ -12,7 +12,7 @@ import type { PodCase } from '../inquiry';
 import { peersOf } from '../peers';
 
 /** GPU Feature Discovery writes a version whole or, in older releases, in parts. */
-export function versionLabel({ metadata: { labels } }: Node, of: 'driver' | 'runtime'): string | undefined {
+function versionLabel({ metadata: { labels } }: Node, of: 'driver' | 'runtime'): string | undefined {
   const parts = ['major', 'minor', 'rev'].flatMap((part) => own(labels, `nvidia.com/cuda.${of}.${part}`) ?? []);
   return own(labels, `nvidia.com/cuda.${of}-version.full`) ?? (parts.join('.') || undefined);
 }

@@ -1,12 +1,11 @@
 import { t } from '@vscode/l10n';
-import type { Cluster } from '../../cluster/cluster';
-import type { Node } from '../../cluster/objects/node';
+import { freeOn } from '../../cluster/cluster';
 import { isTerminating, type Pod } from '../../cluster/objects/pod';
 import { apparentOwner, workloadKind } from '../../cluster/owners';
 import { podsApparentlyOf } from '../../cluster/pod-queries';
 import { isCrashLooping } from '../../cluster/pod-state';
 import { formatRef, podRef, qualifiedName, type Ref } from '../../cluster/ref';
-import { allocatableOf, podRequests } from '../../cluster/requests';
+import { podRequests } from '../../cluster/requests';
 import { whatIf } from '../../cluster/what-if';
 import type { Step } from '../../report/fix';
 import { someOf } from '../../report/words';
@@ -19,12 +18,6 @@ import type { Scene } from './scene';
 /** The search is bounded, so that a diagnosis stays quick on thousands of nodes. */
 const NODES_TRIED = 8;
 const DESTINATIONS_TRIED = 16;
-
-export function freeOn(node: Node, resource: string, cluster: Cluster): number {
-  const { name } = node.metadata;
-  const used = resource === 'pods' ? cluster.residents(name).length : (cluster.usage(name).get(resource) ?? 0);
-  return Math.max(0, allocatableOf(node, resource) - used);
-}
 
 const held = (pod: Pod, resource: string): number => (resource === 'pods' ? 1 : (podRequests(pod).get(resource) ?? 0));
 const namesOf = (pods: readonly Pod[]): string => someOf(pods.map((pod) => qualifiedName(podRef(pod))));

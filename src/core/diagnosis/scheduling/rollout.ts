@@ -18,7 +18,7 @@ export function mayStop({ spec }: Workload): number {
 }
 
 /** The running pods of an earlier revision of the pod's Deployment. */
-export function oldRevisionPods({ pod, owners, placement }: Scene): Pod[] {
+function oldRevisionPods({ pod, owners, placement }: Scene): Pod[] {
   const deployment = owners.at(-1);
   if (deployment?.kind !== 'Deployment') return [];
   const created = ({ metadata }: Pod): string => metadata.creationTimestamp ?? '';

@@ -1,4 +1,5 @@
 import { t } from '@vscode/l10n';
+import { freeOn } from '../../cluster/cluster';
 import { isGpuResource } from '../../cluster/gpu';
 import { allContainers, isSidecar, type PodSpec } from '../../cluster/objects/pod';
 import { formatAmount } from '../../cluster/quantity';
@@ -10,7 +11,6 @@ import { gpuCount, resourceAmount } from '../../report/words';
 import type { BlockerOf } from '../../scheduling/blocker';
 import { fieldEvidence } from '../evidence';
 import { shrinkTo } from '../fixes/resize';
-import { freeOn } from './make-room';
 import { isShortage, type Obstacle } from './obstacles';
 import type { Candidate } from './placement';
 import type { Remedy } from './remedy';

@@ -77,7 +77,7 @@ function judge(cluster: Cluster): ClassNeed {
 }
 
 /** Judged from nodes and pods alone, and kept until they change, so it is cheap enough for each keystroke. */
-export const runtimeClassNeedIn = memoizedByRevision(judge);
+const runtimeClassNeedIn = memoizedByRevision(judge);
 
 /** The same, but a class that has been deleted since those pods started is not recommended. */
 export async function runtimeClassNeed(source: Source): Promise<ClassNeed> {

@@ -10,7 +10,7 @@ import { conditionEvidence, eventEvidence, fieldEvidence } from '../../evidence'
 import type { PodCase, Probe } from '../../inquiry';
 import { customRef } from '../finding';
 
-export const VOLCANO_GROUP = 'scheduling.k8s.io/group-name';
+const VOLCANO_GROUP = 'scheduling.k8s.io/group-name';
 
 export interface System {
   name: string;

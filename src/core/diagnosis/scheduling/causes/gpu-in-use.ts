@@ -1,4 +1,5 @@
 import { t } from '@vscode/l10n';
+import { freeOn } from '../../../cluster/cluster';
 import { isTerminating } from '../../../cluster/objects/pod';
 import { isCrashLooping } from '../../../cluster/pod-state';
 import { formatRef, nodeRef, podRef, qualifiedName } from '../../../cluster/ref';
@@ -6,7 +7,7 @@ import { allocatableOf } from '../../../cluster/requests';
 import { advice, describe, harmless } from '../../../report/steps';
 import { gpuCount, someOf } from '../../../report/words';
 import { holdersOf } from '../../../scheduling/describe';
-import { freeOn, makeRoom } from '../make-room';
+import { makeRoom } from '../make-room';
 import { rolloutRemedies } from '../rollout';
 import type { Cause } from '../scene';
 import { askForLess, shortageEvidence, type Shortage } from '../shortage';

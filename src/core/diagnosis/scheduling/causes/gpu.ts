@@ -1,4 +1,5 @@
 import { t } from '@vscode/l10n';
+import { freeOn } from '../../../cluster/cluster';
 import { vendorOf } from '../../../cluster/gpu';
 import { missingGpus, offeredGpuResources } from '../../../cluster/node-health';
 import { nodeRef } from '../../../cluster/ref';
@@ -14,7 +15,6 @@ import { explainSupply } from '../../supply/explain';
 import { inspectNode } from '../../supply/inspect';
 import { hidesBehindGraphics } from '../../supply/presumed';
 import { stackOn } from '../../supply/stack';
-import { freeOn } from '../make-room';
 import type { Cause, Explainer, Scene } from '../scene';
 import { askForLess, explainSum, requestEvidence, shortageEvidence, shortageOf, type Shortage } from '../shortage';
 import { gpusInUse } from './gpu-in-use';

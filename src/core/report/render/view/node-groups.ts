@@ -33,7 +33,7 @@ function outline({ verdict, blockers, doubts = [], gpus }: NodeVerdict): unknown
 }
 
 /** Nodes that read the same but for their names. */
-export function identicalNodes(nodes: readonly NodeVerdict[]): Group<NodeVerdict>[] {
+function identicalNodes(nodes: readonly NodeVerdict[]): Group<NodeVerdict>[] {
   return groupAlike(nodes, (node) => [outline(node), node.blockers, node.doubts]);
 }
 
