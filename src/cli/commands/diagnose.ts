@@ -88,9 +88,9 @@ async function examine(subject: Ref, options: SharedOptions): Promise<Outcome> {
 export function addDiagnose(program: Command): void {
   program
     .command('diagnose')
-    .summary('say why a pod is Pending and how to fix it')
+    .summary('say why a GPU pod waits or dies, and how to fix it')
     .description(
-      'Say why a pod is Pending and how to fix it. With no subject, list all that uses GPUs and is in trouble.',
+      'Say what is wrong with a pod, a workload or a node, and how to fix it. With no subject, list all that uses GPUs and is in trouble.',
     )
     .argument('[subject...]', 'pod/NAME, KIND/NAME, node/NAME, KIND NAME or the name of a pod')
     .usage('[pod/NAME | KIND/NAME | node/NAME] [options]')

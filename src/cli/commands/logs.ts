@@ -22,7 +22,8 @@ export function addLogs(program: Command): void {
     .summary('find the cause of a GPU failure in a log')
     .description('Find the cause of a GPU failure in a log, in the output of kubectl describe or in a list of events.')
     .argument('[file]', 'a text or gzip file, or - for standard input')
-    .usage('FILE|- [options]')
+    .usage('FILE|- [-o text|json|markdown|sarif]')
+    .configureHelp({ showGlobalOptions: false })
     .addHelpText('after', EXAMPLES)
     .action(async (file: string | undefined, _own: unknown, command: Command) => {
       if (file === '' || (file === undefined && process.stdin.isTTY)) {

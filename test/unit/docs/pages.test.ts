@@ -11,6 +11,10 @@ const FAMILIES = [...new Set(Object.keys(CATALOGUE).map((code) => code.split('/'
 const CODE = new RegExp(`(?<![\\w./-])(?:${FAMILIES.join('|')})/[a-z][a-z-]*(?![\\w/*-]|\\.\\w)`, 'g');
 const NAMES = [...Object.keys(contributes.configuration.properties), ...contributes.commands.map((it) => it.command)];
 
+/** A folder's short name can look like a code. */
+const isSourceFolder = (name) =>
+  fs.readdirSync('src', { recursive: true }).some((file) => String(file).endsWith(path.join(path.sep, name)));
+
 function anchorsOf(page) {
   const blocks = blocksOf(page);
   const headings = blocks.filter((_, index) => blocks[index - 1]?.type === 'heading_open');
@@ -36,7 +40,7 @@ function unknownNames(page) {
   const code = tokensOf(page).filter(({ type }) => type === 'code_inline' || type === 'fence');
   const named = (pattern) => code.flatMap(({ content }) => content.match(pattern) ?? []);
   return [
-    ...named(CODE).filter((name) => !(name in CATALOGUE)),
+    ...named(CODE).filter((name) => !(name in CATALOGUE) && !isSourceFolder(name)),
     ...named(/(?<![\w.])gpuDoctor(?:\.\w+)+(?![\w*]|\.\*)/g).filter((name) => !NAMES.includes(name)),
     ...named(/(?<=npm run )[\w:-]+/g).filter((name) => !(name in scripts)),
     ...named(/^(?:src|test|scripts|bench|docs)\/[a-z\d./-]+$/g).filter((name) => !fs.existsSync(name)),
