@@ -15,6 +15,7 @@ import type { ReportPanels } from './report/panels';
 import { Session } from './session';
 import { registerSharing } from './share/commands';
 import { registerSidebar, type Sidebar } from './sidebar/sidebar';
+import { registerWalkthrough } from './walkthrough';
 
 /** The parts that the editor tests look at. Not an API for other extensions. */
 export interface Parts {
@@ -37,6 +38,7 @@ export function activate(context: vscode.ExtensionContext): Parts {
   registerNodeActions(session);
   registerHelperPods(session);
   registerSharing(session, reports);
+  registerWalkthrough(session);
   registerChatTool(session);
   const kubernetesTree = registerKubernetesTree(session, reports);
   return { session, kubernetesTree, sidebar: registerSidebar(session), reports, logs: registerLogs(session) };
