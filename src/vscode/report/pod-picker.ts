@@ -13,7 +13,7 @@ type Item = vscode.QuickPickItem & { ref?: Ref };
 export async function chooseTroubledPod(connection: Connection, namespace?: string): Promise<Ref | undefined> {
   const troubled = troubledPods(connection.source.cluster, namespace);
   if (troubled.length === 0) {
-    void vscode.window.showInformationMessage(withoutLinks(describeNone(connection, namespace)));
+    void offerWorkloads(describeNone(connection, namespace));
     return undefined;
   }
   const items = troubled.flatMap(({ pod, gpu, state }, index): Item[] => {
@@ -24,6 +24,14 @@ export async function chooseTroubledPod(connection: Connection, namespace?: stri
   });
   const placeHolder = t('Choose a pod to diagnose in {0}', connection.label);
   return (await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true }))?.ref;
+}
+
+/** A job that a queue or a quota holds back has no pod to choose. */
+async function offerWorkloads(none: string): Promise<void> {
+  const message = t('{0} A job that waits for a queue or a quota may have no pods yet.', none);
+  if (await vscode.window.showInformationMessage(withoutLinks(message), t('Diagnose Workload'))) {
+    await vscode.commands.executeCommand('gpuDoctor.diagnoseWorkload');
+  }
 }
 
 function describeNone({ source, label }: Connection, namespace: string | undefined): string {

@@ -3,6 +3,7 @@ import { diagnose, diagnoseAll } from '../../../src/core/diagnosis/diagnose';
 import { renderText } from '../../../src/core/report/render/text';
 import { disruptive, onNode } from '../../../src/core/signatures/remedies';
 import { demoSource } from '../../../src/sources/demo';
+import { pendingReport } from '../render/reports';
 
 describe('the first minutes in a terminal', () => {
   it('spells out once a fix that a pod and its node share', async () => {
@@ -10,6 +11,18 @@ describe('the first minutes in a terminal', () => {
     assert.equal(text.match(/help: Run the device plugin with runtimeClassName/g).length, 2);
     assert.equal(text.match(/patch daemonset\/nvidia-device-plugin/g).length, 1);
     assert.match(text, /The steps are above, under Pod serving\/whisper-/);
+  });
+
+  it('indents a script unless that would change what it does', () => {
+    const printed = (script) => {
+      const report = pendingReport();
+      report.findings[0].fixes = [disruptive('Reset', onNode('gpu-a', 'Reset it.', script))];
+      return renderText({ reports: [report] });
+    };
+    assert.match(printed(`echo 'a: "b'\nsync`), /^ +echo 'a: "b'\n +sync$/m);
+    for (const script of ['cat <<EOF\na\nEOF', "echo 'a\nb'", 'echo a\\\nb']) {
+      assert.ok(printed(script).includes(`\n${script}\n`), script);
+    }
   });
 
   it("says how to name a node when it is given as a pod's name", async () => {

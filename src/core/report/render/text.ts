@@ -68,6 +68,11 @@ function table(rows: Span[][], indent: string, style: TextStyle): string[] {
   return rows.map((cells) => (indent + cells.map(padded).join('   ')).trimEnd());
 }
 
+/** Only such a line can be indented: spaces would change a quotation, and a here-document would never end. */
+function isWholeCommand(line: string): boolean {
+  return !/<<|['"\\]/.test(line.replace(/'[^']*'|"[^"\\]*"/g, ''));
+}
+
 function write(block: Block, margin: Margin, style: TextStyle): string[] {
   const inner = flush(`${margin.rest}  `);
   switch (block.type) {
@@ -78,8 +83,8 @@ function write(block: Block, margin: Margin, style: TextStyle): string[] {
     case 'code': {
       const lines = visible(block.text).trimEnd().split('\n');
       if (block.language === 'text') return lines.map((text) => inner.rest + text);
-      // An indented here-document would never end when pasted.
-      const indent = lines.length > 1 ? '' : inner.rest;
+      const standsAlone = lines.length === 1 || (block.language === 'sh' && lines.every(isWholeCommand));
+      const indent = standsAlone ? inner.rest : '';
       return lines.map((text) => indent + paint(text, 'info', style));
     }
     case 'list':
