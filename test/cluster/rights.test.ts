@@ -175,7 +175,7 @@ describe('a user with few rights', function () {
     }
 
     it('is never told that a plugin or a node is missing', async () => {
-      const findings = (await diagnoseAll(await sourceFor('engineer'), { namespace })).flatMap((it) => it.findings);
+      const findings = (await diagnoseAll(await sourceFor('engineer'))).flatMap((it) => it.findings);
       const said = [...findings.map(({ code, title }) => `${code} ${title}`), (await lensFor('engineer')).title];
       for (const code of ['admission/quota', 'scheduling/queued']) assert.match(said.join(), new RegExp(code));
       assert.doesNotMatch(said.join('\n'), /plugin\/|\bno (GPU )?node/i);

@@ -76,8 +76,11 @@ function mayBeQueued({ kind, object }: Owner): boolean {
 }
 
 /** The GPU workloads that have fewer pods than they want. A ReplicaSet is reached through its Deployment. */
-export async function workloadsToSweep({ source }: Inquiry, namespace?: string): Promise<Owner[]> {
-  const { cluster } = source;
+export async function workloadsToSweep({ source }: Inquiry, chosen?: string): Promise<Owner[]> {
+  const { cluster, origin, defaultNamespace } = source;
+  // Someone who may read only their own namespace is refused a list of the whole cluster.
+  const confined = origin.type === 'live' && cluster.podCoverage().seen !== 'all';
+  const namespace = chosen ?? (confined ? defaultNamespace : undefined);
   const kinds = ['Deployment', 'StatefulSet', 'DaemonSet', 'Job'] as const;
   const builtIn = kinds.map(async (kind) =>
     (await source.list(kind, namespace)).items

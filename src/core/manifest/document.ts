@@ -35,7 +35,7 @@ export interface Manifest {
   text: string;
   documents: ManifestDocument[];
   /** The documents that are not YAML. A template is not an error. */
-  errors: { message: string; span: Span }[];
+  errors: { message: string; span: Span; /** It parses, but is no Kubernetes object. */ sound?: boolean }[];
   rangeOf(span: Span): Range;
 }
 

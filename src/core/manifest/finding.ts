@@ -76,7 +76,10 @@ export function findingOf(manifest: Manifest, site: GpuSite, draft: Draft): Mani
   };
 }
 
-export function syntaxFinding(manifest: Manifest, { message, span }: Manifest['errors'][number]): ManifestFinding {
+export function syntaxFinding(
+  manifest: Manifest,
+  { message, span, sound }: Manifest['errors'][number],
+): ManifestFinding {
   const range = manifest.rangeOf(span);
   const line = restOfLine(manifest.text, span.start - range.start.column + 1);
   const how = t('Check the indentation and the quotes here. Each nested key needs a line of its own.');
@@ -84,9 +87,9 @@ export function syntaxFinding(manifest: Manifest, { message, span }: Manifest['e
     code: 'manifest/yaml-syntax',
     severity: 'error',
     confidence: 'certain',
-    title: t('This is not valid YAML: {0}', message),
+    title: sound ? message : t('This is not valid YAML: {0}', message),
     evidence: [{ source: t('Line {0}', range.start.line), text: line || message }],
-    fixes: [harmless(t('Correct the YAML'), advice(how))],
+    fixes: [harmless(t('Correct the YAML'), advice(sound ? message : how))],
     range,
     span,
     quickFixes: [],

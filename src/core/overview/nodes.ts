@@ -66,7 +66,7 @@ export function nodeRow({ node, stock, faults, status, problem }: NodeSummary, c
     ),
     status,
     subject,
-    diagnose: subject,
+    diagnose: problem?.suspect ? problem.members[0] : subject,
     branch: gpuResidents(cluster, subject.name).length > 0 ? { of: 'node', key: subject.name } : undefined,
   };
 }

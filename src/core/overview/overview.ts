@@ -42,7 +42,7 @@ export async function buildOverview(
   { namespace, pause }: OverviewOptions = {},
 ): Promise<Overview> {
   catchUp(cluster);
-  const suspicions = new Map(problems.map((problem) => [problem.suspect, problem]));
+  const suspicions = new Map(problems.map((it) => [it.suspect, { ...it, severity: 'warning' as const }]));
   const problemOf = new Map(
     problems.toReversed().flatMap((problem) => problem.members.map((member) => [formatRef(member), problem] as const)),
   );

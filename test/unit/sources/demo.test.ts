@@ -27,4 +27,12 @@ describe("the demo cluster's stories", () => {
     assert.deepEqual([label, status], ['t4-1', 'error']);
     assert.ok(description.startsWith(CATALOGUE['plugin/nvml-not-found'].name()), description);
   });
+
+  it('mark a suspect node, whose diagnosis is that of the workload that fails there', async () => {
+    const source = demoSource();
+    const { gpuNodes } = await buildOverview(source.cluster, await findProblems(source));
+    const { label, status, diagnose } = nodeRow(gpuNodes[1], source.cluster);
+    assert.deepEqual([label, status], ['l40s-3', 'warning']);
+    assert.match(diagnose.name, /^ranker-/);
+  });
 });

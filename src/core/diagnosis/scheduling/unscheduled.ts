@@ -53,10 +53,10 @@ export async function diagnoseUnscheduled(
 ): Promise<Pick<Report, 'findings' | 'progress' | 'nodes' | 'scheduler'>> {
   const { inquiry, pod, owners } = subject;
   const likeness = likenessOf(pod);
-  const { placement, nodes } = await inquiry.once(`placement ${likeness}`, async () => {
-    const placed = place(pod, await loadFitContext(inquiry.source, pod));
-    return { placement: placed, nodes: nodeVerdicts(pod, placed) };
-  });
+  const placement = await inquiry.once(`placement ${likeness}`, async () =>
+    place(pod, await loadFitContext(inquiry.source, pod)),
+  );
+  const nodes = await inquiry.once(`verdicts ${likeness}`, () => Promise.resolve(nodeVerdicts(pod, placement)));
   const messages = schedulerMessages(subject);
   const latest = messages.at(-1);
   const sharers = SHARES_FIXES.has(owners.at(-1)?.kind ?? '') ? controllerOf(pod.metadata)?.name : pod.metadata.name;
