@@ -47,6 +47,15 @@ describe('logs in the editor', () => {
     assert.match(await until('an error', () => [...logs.values()][0].message.message), /not text/);
   });
 
+  it("opens the finding reference from a fault's code", async () => {
+    const { document } = await open('linked.gpu.log', `${XID}\n`);
+    const { target } = (await until('a diagnostic', () => marks(document)[0])).code;
+    await vscode.commands.executeCommand(target.path, ...JSON.parse(target.query));
+    const tabs = () => vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
+    const preview = await until('the reference', () => tabs().find(({ label }) => label.includes('findings.md')));
+    await vscode.window.tabGroups.close(preview);
+  });
+
   it('explains a known line, and follows edits', async () => {
     const editor = await open('node.gpu.log', `${XID}\nfine\n`);
     const { document } = editor;
