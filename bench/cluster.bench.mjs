@@ -45,7 +45,8 @@ function row(nodes, what, run, kubectl) {
 
 async function measure(folder, lab, nodes) {
   const noteLoad = (run) => {
-    console.error(`  ${nodes} nodes: a step took ${run.seconds.toFixed(1)} s.`);
+    const memory = run.peakBytes ? ` and ${Math.round(run.peakBytes / 1e6)} MB` : '';
+    console.error(`  ${nodes} nodes: a step took ${run.seconds.toFixed(1)} s${memory}.`);
     return { ...run, load: os.loadavg()[0] };
   };
   const newest = noteLoad(await measureTransfer(lab));
