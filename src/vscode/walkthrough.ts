@@ -31,9 +31,13 @@ export function registerWalkthrough(session: Session): void {
   const { extension, extensionUri } = session.context;
   let sample: { document: vscode.TextDocument; faulty: boolean } | undefined;
 
-  registerCommand(session, 'getStarted', () =>
-    vscode.commands.executeCommand('workbench.action.openWalkthrough', `${extension.id}#start`),
-  );
+  registerCommand(session, 'getStarted', async () => {
+    const open = (): Thenable<unknown> =>
+      vscode.commands.executeCommand('workbench.action.openWalkthrough', `${extension.id}#start`);
+    // The first call only makes the editor load its walkthroughs: in a new profile it then shows its own.
+    await open();
+    await open();
+  });
   registerCommand(session, 'openSample', async () => {
     const document = await openSample(extensionUri);
     sample = { document, faulty: hasFault(document) };
