@@ -83,7 +83,7 @@ function write(block: Block, margin: Margin, style: TextStyle): string[] {
     case 'code': {
       const lines = visible(block.text).trimEnd().split('\n');
       if (block.language === 'text') return lines.map((text) => inner.rest + text);
-      const standsAlone = lines.length === 1 || (block.language === 'sh' && lines.every(isWholeCommand));
+      const standsAlone = lines.length === 1 || lines.every(isWholeCommand);
       const indent = standsAlone ? inner.rest : '';
       return lines.map((text) => indent + paint(text, 'info', style));
     }
