@@ -184,8 +184,20 @@ describe('the report page', function () {
 
   for (const options of [...THEMES.map((theme) => ({ theme, width: 900 })), { theme: 'vscode-dark', width: 300 }]) {
     it(`passes axe and fits ${options.width} pixels in ${options.theme}`, async () => {
-      const page = await open(pendingReport(), options);
+      const page = await open(undefined, options);
+      const { chain, comparison, logs } = exhibitsReport();
+      const report = pendingReport('trainer-1', { chain, comparison, logs });
+      Object.assign(report.findings[0].fixes[0], {
+        tool: { name: 'drainNode', subject: { kind: 'Node', name: 'gpu-a' } },
+        managed: [{ target: report.owner, warning: 'Helm would change it back.' }],
+      });
+      await view.show(report, { can: { read: true, write: true } });
       await unfoldAll(page);
+      assert.equal(await page.locator('#chain, #comparison, #logs').count(), 3);
+      assert.match(
+        await page.locator('.fix .actions').first().innerText(),
+        /Find Source File\s+Drain Node…\s+Preview and Apply…\s+Save as Patch…/,
+      );
       await page.evaluate(axe.source);
       const { violations } = await page.evaluate('axe.run({ preload: false })');
       assert.deepEqual(
