@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { waitFor } from '../lab/client';
 import { sharedWorkbench } from '../workbench';
+import { showQuickFixes } from '../workbench/quick-fixes';
 
 const MANIFEST = `apiVersion: apps/v1
 kind: Deployment
@@ -39,16 +39,7 @@ describe('a manifest in a workbench', function () {
     await squiggle.first().waitFor();
 
     await line('nvidia.com/gpu').getByText('nvidia.com/gpu').click();
-    const fix = page.locator('.action-widget .monaco-list-row.focused', { hasText: /limit/i });
-    // The editor drops a request for fixes that overlaps one of its own.
-    await waitFor('the quick fixes', async () => {
-      await page.keyboard.press('Escape');
-      await page.keyboard.press('Control+.');
-      return fix.waitFor({ timeout: 3000 }).then(
-        () => true,
-        () => false,
-      );
-    });
+    await showQuickFixes(page, /limit/i);
     await page.keyboard.press('Enter');
     await line('limits:').waitFor();
     await squiggle.waitFor({ state: 'detached' });
@@ -64,7 +55,7 @@ describe('a manifest in a workbench', function () {
 
     await runCommand('Focus on Problems View');
     await page.locator('.markers-panel a', { hasText: 'manifest/missing-affinity' }).click();
-    await webview().locator('h2[id="manifestmissing-affinity"]').waitFor();
+    await webview().locator('[id="manifestmissing-affinity"]').waitFor();
     await runCommand('Toggle Panel Visibility');
     await runCommand('GPU Doctor: Disconnect');
     await runCommand('Close All Editors');
