@@ -6,7 +6,10 @@ const SAMPLE_FAULT = 'manifest/gpu-request-without-limit';
 
 /** Ticks the step that waits for this context key. A command is no proof of a step, since it may be cancelled. */
 function complete(step: 'connected' | 'mended'): void {
-  void vscode.commands.executeCommand('setContext', `gpuDoctor.walkthrough.${step}`, true);
+  // Not left true: the editor never ticks a step whose key was already true when it loaded its walkthroughs.
+  for (const value of [true, false]) {
+    void vscode.commands.executeCommand('setContext', `gpuDoctor.walkthrough.${step}`, value);
+  }
 }
 
 /** An untitled copy, so that it can be edited and nothing is written to disk. */
@@ -30,6 +33,9 @@ function hasFault({ uri }: vscode.TextDocument): boolean {
 export function registerWalkthrough(session: Session): void {
   const { extension, extensionUri } = session.context;
   let sample: { document: vscode.TextDocument; faulty: boolean } | undefined;
+  const noteConnection = (): void => {
+    if (session.source && session.source.origin.type !== 'demo') complete('connected');
+  };
 
   registerCommand(session, 'getStarted', async () => {
     const open = (): Thenable<unknown> =>
@@ -37,15 +43,14 @@ export function registerWalkthrough(session: Session): void {
     // The first call only makes the editor load its walkthroughs: in a new profile it then shows its own.
     await open();
     await open();
+    noteConnection();
   });
   registerCommand(session, 'openSample', async () => {
     const document = await openSample(extensionUri);
     sample = { document, faulty: hasFault(document) };
   });
   session.own(
-    session.onDidChange(() => {
-      if (session.source && session.source.origin.type !== 'demo') complete('connected');
-    }),
+    session.onDidChange(noteConnection),
     vscode.languages.onDidChangeDiagnostics(() => {
       // Closing the sample also clears its marks. It is emptied first, since it was never saved.
       if (!sample || sample.document.isClosed || !sample.document.getText()) return;
