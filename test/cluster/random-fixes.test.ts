@@ -17,10 +17,11 @@ describe('verified fixes on a random cluster', () => {
   let source;
   after(() => source && closeSource(source));
 
-  /** A pod that no node takes. A new volume would wait for a provisioner, which the lab lacks, so it has none. */
+  /** A pod that no node takes. This cluster has no provisioner and no devices, so the pod has no claims. */
   async function stuckPod(random, name) {
     const pod = randomCandidate(random, name);
     delete pod.spec.volumes;
+    delete pod.spec.resourceClaims;
     const path = `/api/v1/namespaces/${pod.metadata.namespace}/pods`;
     const admitted = slim({ ...(await lab.request('POST', `${path}?dryRun=All`, pod)), kind: 'Pod' });
     if (fit(admitted, await loadFitContext(source, admitted)).some(({ verdict }) => verdict !== 'blocked')) return;
@@ -39,6 +40,7 @@ describe('verified fixes on a random cluster', () => {
       randomCluster(random),
       randomResidents(random).map(({ pod }) => pod),
     );
+    await lab.restartScheduler();
     source = await openSource({ kubeconfig: lab.kubeconfig, watch: true });
     let applied = 0;
     for (let drawn = 0; applied < FIXES && drawn < FIXES * 40; drawn++) {
