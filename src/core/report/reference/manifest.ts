@@ -8,7 +8,7 @@ export const MANIFEST: Entries<'manifest'> = {
   },
   'manifest/missing-affinity': {
     meaning:
-      'Nothing steers the pod. This is a warning where it uses a GPU without a request, as a metrics exporter does, and can land on a node that has none. It is info where the cluster mixes GPU models, or with no cluster.',
+      'This is a warning where the pod uses a GPU without a request, as a metrics exporter does, and can land on a node that has none. It is info where the cluster mixes GPU models, or with no cluster.',
     remedy: 'The fixes require or prefer a label of the GPU nodes, or one model.',
   },
   'manifest/missing-runtime-class': {
