@@ -1,28 +1,10 @@
 import assert from 'node:assert/strict';
 import { sharedLab } from '../lab';
 import { node, pod, workload } from '../support/objects';
-import { kueueWorkload, queuedJob } from '../support/queues';
+import { KUEUE_WORKLOADS, kueueWorkload, queuedJob } from '../support/queues';
 import { boundPods, livePods, reportsOf } from './support';
 
-const CRD = 'workloads.kueue.x-k8s.io';
-const definition = {
-  apiVersion: 'apiextensions.k8s.io/v1',
-  kind: 'CustomResourceDefinition',
-  metadata: { name: CRD, annotations: { 'api-approved.kubernetes.io': 'unapproved' } },
-  spec: {
-    group: 'kueue.x-k8s.io',
-    scope: 'Namespaced',
-    names: { kind: 'Workload', plural: 'workloads' },
-    versions: [
-      {
-        name: 'v1beta1',
-        served: true,
-        storage: true,
-        schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
-      },
-    ],
-  },
-};
+const CRD = KUEUE_WORKLOADS.metadata.name;
 
 describe('a wait before the filters', function () {
   this.timeout(60_000);
@@ -72,7 +54,7 @@ describe('a wait before the filters', function () {
     assert.match(absent.findings[0].title, /made no Workload/);
     assert.deepEqual(absent.unseen, []);
 
-    await lab.kubectl(['create', '-f', '-'], JSON.stringify(definition));
+    await lab.kubectl(['create', '-f', '-'], JSON.stringify(KUEUE_WORKLOADS));
     await lab.kubectl(['wait', '--for=condition=Established', `crd/${CRD}`]);
     const held = kueueWorkload('Job/held', "LocalQueue team doesn't exist");
     held.metadata.ownerReferences[0].uid = job.metadata.uid;

@@ -13,7 +13,7 @@ import { sharedLab } from '../lab';
 import { createBrokenCluster } from '../lab/broken-cluster';
 import { refused } from '../support/diagnosis';
 import { pod, workload } from '../support/objects';
-import { kueueWorkload, queuedJob } from '../support/queues';
+import { KUEUE_WORKLOADS, kueueWorkload, queuedJob } from '../support/queues';
 import { kubeconfigOf, useFolders } from '../unit/sources/support';
 import { livePods, reportsOf } from './support';
 
@@ -27,24 +27,6 @@ const GRANTS = [
   'clusterrole nodes-only --verb=get,list,watch --resource=nodes',
   'clusterrolebinding nodes-only --clusterrole=nodes-only --user=onlooker',
 ];
-const KUEUE_WORKLOADS = {
-  apiVersion: 'apiextensions.k8s.io/v1',
-  kind: 'CustomResourceDefinition',
-  metadata: { name: 'workloads.kueue.x-k8s.io', annotations: { 'api-approved.kubernetes.io': 'unapproved' } },
-  spec: {
-    group: 'kueue.x-k8s.io',
-    scope: 'Namespaced',
-    names: { kind: 'Workload', plural: 'workloads' },
-    versions: [
-      {
-        name: 'v1beta1',
-        served: true,
-        storage: true,
-        schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
-      },
-    ],
-  },
-};
 const died = (terminated) => ({
   phase: 'Failed',
   containerStatuses: [

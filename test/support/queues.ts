@@ -38,3 +38,23 @@ export function kueueQueues({ quota = 8, spec = {}, status = {} } = {}) {
     kueue('ClusterQueue', 'shared', { spec: { resourceGroups: [{ flavors }], ...spec }, status }),
   ];
 }
+
+/** The least definition that lets a real API server store Kueue's Workloads. */
+export const KUEUE_WORKLOADS = {
+  apiVersion: 'apiextensions.k8s.io/v1',
+  kind: 'CustomResourceDefinition',
+  metadata: { name: 'workloads.kueue.x-k8s.io', annotations: { 'api-approved.kubernetes.io': 'unapproved' } },
+  spec: {
+    group: 'kueue.x-k8s.io',
+    scope: 'Namespaced',
+    names: { kind: 'Workload', plural: 'workloads' },
+    versions: [
+      {
+        name: 'v1beta1',
+        served: true,
+        storage: true,
+        schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
+      },
+    ],
+  },
+};
