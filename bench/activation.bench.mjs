@@ -1,14 +1,45 @@
-// Loading the built extension and activating it, each time in a fresh process with a stand-in for the editor.
-import { build, inRoot } from '../scripts/lib/project.mjs';
-import { outputOf } from './in-memory/run.mjs';
+// The packaged extension's activation, loading included, as a new code-server reports it under "Show Running Extensions".
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import * as tsx from 'tsx/cjs/api';
 
-const RUNS = 9;
+const RUNS = 7;
+/** The window's own start would otherwise be counted. */
+const SETTLE_MS = 4000;
 
-export default async function run() {
-  build('extension');
-  const runs = [];
-  while (runs.length < RUNS) runs.push(await outputOf(inRoot('bench/in-memory/activate.mjs')));
-  const median = (step, unit) => runs.map((it) => it[step][unit]).sort((a, b) => a - b)[RUNS >> 1];
-  const row = (step) => ({ ms: Math.round(median(step, 'wall')), 'CPU ms': Math.round(median(step, 'cpu')) });
-  return { load: row('load'), activate: row('activate') };
+const { startWorkbench } = tsx.require('../test/workbench/index.ts', import.meta.url);
+
+async function activationTime(kubeconfig) {
+  const { page, openSidebar, runCommand, stop } = await startWorkbench({ kubeconfig });
+  try {
+    await setTimeout(SETTLE_MS);
+    await openSidebar();
+    await setTimeout(1000);
+    await runCommand('Show Running Extensions');
+    const row = page.locator('.runtime-extensions-editor .extension', { hasText: 'Kubernetes GPU Doctor' });
+    return Number(/(\d+)ms/.exec(await row.locator('.activation-time').innerText())[1]);
+  } finally {
+    await stop();
+  }
+}
+
+export default async function run(folder) {
+  let calls = 0;
+  const cluster = net.createServer((socket) => void (calls++, socket.destroy())).listen(0, '127.0.0.1');
+  await once(cluster, 'listening');
+  const kubeconfig = path.join(folder, 'kubeconfig');
+  const clusters = [{ name: 'it', cluster: { server: `https://127.0.0.1:${cluster.address().port}` } }];
+  const contexts = [{ name: 'it', context: { cluster: 'it' } }];
+  fs.writeFileSync(kubeconfig, JSON.stringify({ clusters, contexts, 'current-context': 'it' }));
+
+  const times = [];
+  while (times.length < RUNS) times.push(await activationTime(kubeconfig));
+  cluster.close();
+  assert.equal(calls, 0, 'Activation called the cluster.');
+  times.sort((a, b) => a - b);
+  return { 'activation, ms': { fastest: times[0], median: times[RUNS >> 1], slowest: times.at(-1) } };
 }

@@ -2,21 +2,14 @@
 // BENCH_NODES=500,1000 picks the sizes, and BENCH_KUBECTL=no leaves kubectl out.
 import assert from 'node:assert/strict';
 import os from 'node:os';
-import * as tsx from 'tsx/cjs/api';
 import { measureKubectl } from './cluster/kubectl.mjs';
-import { clusterObjects, DYING_POD, NAMESPACE, PENDING_POD } from './cluster/objects.mjs';
+import { onEachSize } from './cluster/lab.mjs';
+import { DYING_POD, NAMESPACE, PENDING_POD } from './cluster/objects.mjs';
 import { measureTransfer } from './cluster/transfer.mjs';
 import { measureCli } from './support/measure.mjs';
 
 const BUDGET = { seconds: 1 / 4, peakBytes: 1 / 10 };
 const FROM_CACHE = 'resourceVersion=1&resourceVersionMatch=NotOlderThan';
-const START_TIMEOUT_MS = 600_000;
-
-function chosenSizes() {
-  const sizes = (process.env.BENCH_NODES ?? '1000,5000').split(',').map(Number);
-  if (sizes.every((size) => Number.isInteger(size) && size > 0)) return sizes;
-  throw new Error('BENCH_NODES must be numbers of nodes, such as 500,1000.');
-}
 
 async function diagnose(folder, { kubeconfig }, pod, code) {
   const flags = ['-n', NAMESPACE, '--kubeconfig', kubeconfig, '-o', 'json'];
@@ -66,13 +59,4 @@ async function measure(folder, lab, nodes) {
   ];
 }
 
-export default async function run(folder) {
-  const { startLab } = tsx.require('../test/lab/index.ts', import.meta.url);
-  const rows = [];
-  for (const nodes of chosenSizes()) {
-    const stored = clusterObjects(nodes);
-    const lab = await startLab({ scheduler: false, controllers: false, stored, startTimeoutMs: START_TIMEOUT_MS });
-    rows.push(...(await measure(folder, lab, nodes).finally(() => lab.stop())));
-  }
-  return rows;
-}
+export default (folder) => onEachSize((lab, nodes) => measure(folder, lab, nodes));

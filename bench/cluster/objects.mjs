@@ -21,7 +21,7 @@ const addressOf = (index, network) => `${network}.${(index >> 16) & 255}.${(inde
 const metadataOf = (name, index) => ({ name, uid: uidOf(name), creationTimestamp: timeOf(index * 13) });
 const fieldsOf = (names) => Object.fromEntries(names.map((name) => [`f:${name}`, {}]));
 
-function node(index) {
+export function node(index) {
   const name = nodeName(index);
   const capacity = { cpu: '96', memory: '1152Gi', 'ephemeral-storage': '3500Gi', pods: '110', [GPU]: '8' };
   const times = { lastHeartbeatTime: timeOf(9e6 + index), lastTransitionTime: timeOf(index * 13 + 40) };
@@ -138,7 +138,7 @@ function pod(index, { name, app, namespace, owner, gpus, on }) {
   };
 }
 
-function resident(nodeIndex, slot) {
+export function resident(nodeIndex, slot) {
   const index = nodeIndex * PODS_PER_NODE + slot;
   const group = Math.floor(nodeIndex / REPLICAS) * PODS_PER_NODE + slot;
   const daemon = DAEMONS[slot];
@@ -172,6 +172,30 @@ function dyingPod() {
   return dying;
 }
 
+/** The DaemonSet, or the Deployment and its ReplicaSet, that a pod belongs to. */
+function ownersOf({ metadata: { namespace, labels, ownerReferences }, spec }, nodes) {
+  const [{ kind, name, uid }] = ownerReferences;
+  const template = { metadata: { labels }, spec: { ...spec, nodeName: undefined, volumes: spec.volumes.slice(0, 1) } };
+  const owner = (kind, metadata, size, status) => ({
+    apiVersion: 'apps/v1',
+    kind,
+    metadata: { ...metadataOf(name, 0), namespace, labels, ...metadata },
+    spec: { ...size, selector: { matchLabels: { app: name } }, template },
+    status,
+  });
+  if (kind === 'DaemonSet') {
+    const counts = { desiredNumberScheduled: nodes, currentNumberScheduled: nodes, numberReady: nodes };
+    return [owner(kind, { uid }, {}, counts)];
+  }
+  const size = { replicas: REPLICAS };
+  const counts = { ...size, readyReplicas: REPLICAS, availableReplicas: REPLICAS, updatedReplicas: REPLICAS };
+  const parent = { apiVersion: 'apps/v1', kind: 'Deployment', name, uid: uidOf(`d${name}`), controller: true };
+  return [
+    owner('Deployment', { uid: parent.uid }, size, counts),
+    owner('ReplicaSet', { uid, ownerReferences: [parent] }, size, counts),
+  ];
+}
+
 export function* clusterObjects(nodes) {
   for (let team = 0; team < TEAMS; team++) {
     yield { apiVersion: 'v1', kind: 'Namespace', metadata: metadataOf(`team-${team}`, 0) };
@@ -180,6 +204,10 @@ export function* clusterObjects(nodes) {
   yield dyingPod();
   for (let index = 0; index < nodes; index++) {
     yield node(index);
-    for (let slot = 0; slot < PODS_PER_NODE; slot++) yield resident(index, slot);
+    for (let slot = 0; slot < PODS_PER_NODE; slot++) {
+      const made = resident(index, slot);
+      yield made;
+      if (DAEMONS[slot] ? index === 0 : index % REPLICAS === 0) yield* ownersOf(made, nodes);
+    }
   }
 }

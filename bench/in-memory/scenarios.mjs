@@ -11,7 +11,7 @@ import { rowsOf, sections } from '../../src/core/overview/outline.ts';
 import { buildOverview } from '../../src/core/overview/overview.ts';
 import { Refresher } from '../../src/vscode/refresher.ts';
 import { workload } from '../../test/support/objects.ts';
-import { medianOf, rowOf, timed } from './clock.mjs';
+import { medianOf, rowOf, timed } from '../support/clock.mjs';
 import { fleet } from './fleet.mjs';
 
 const RUNS = 7;

@@ -1,4 +1,4 @@
-const FOLDERS = { Node: 'minions', Namespace: 'namespaces', Pod: 'pods' };
+const folderOf = (kind: string) => (kind === 'Node' ? 'minions' : `${kind.toLowerCase()}s`);
 /** etcd takes at most 128 operations in one transaction. */
 const BATCH_SIZE = 100;
 
@@ -6,7 +6,7 @@ const base64 = (text: string) => Buffer.from(text).toString('base64');
 
 function put(object) {
   const { namespace, name } = object.metadata;
-  const key = ['/registry', FOLDERS[object.kind], namespace, name].filter(Boolean).join('/');
+  const key = ['/registry', folderOf(object.kind), namespace, name].filter(Boolean).join('/');
   return { requestPut: { key: base64(key), value: base64(JSON.stringify(object)) } };
 }
 

@@ -10,11 +10,9 @@ import { missingControlPlane } from '../../scripts/lib/tools.mjs';
 import { startLab } from '../lab';
 import { tempFolder } from '../lab/processes';
 import { clusterEnvironment, startCodeServer } from './code-server';
+import { runInHost } from './in-host';
 
 const TIME_LIMIT = Number(process.env.TEST_TIME_LIMIT ?? 300) * 1000;
-/** What the workbench logs on every start, among mocha's report. */
-const CHATTER =
-  /^(Resolv\w+ connection|Creating a socket|\[reconnection|\[Service Worker|\w+ (fetching )?additional builtin|Canceled$)/;
 const root = path.resolve(inRoot());
 
 /** Lets a bundled test find its fixtures from `__dirname`, as the tests of other tiers do. */
@@ -28,7 +26,6 @@ const keepDirname = {
   },
 };
 
-/** Bundles inside the project, since VS Code gives the extension's own API object only to files in its folder. */
 async function bundle(files: string[]): Promise<string> {
   const out = tempFolder('editor', inRoot('out'));
   const options = { bundle: true, platform: 'node', external: ['vscode', 'mocha'], logLevel: 'error' } as const;
@@ -46,22 +43,8 @@ async function bundle(files: string[]): Promise<string> {
 }
 
 async function inCodeServer({ entry, folder, kubeconfig, env }): Promise<number> {
-  const { page, base, stop } = await startCodeServer({ kubeconfig, env });
-  try {
-    const remote = (file) => `vscode-remote://${new URL(base).host}${file}`;
-    const payload = JSON.stringify([
-      ['extensionDevelopmentPath', remote(root)],
-      ['extensionTestsPath', remote(entry)],
-    ]);
-    let exit;
-    const exited = new Promise<number>((resolve) => (exit = resolve));
-    await page.exposeFunction('codeAutomationExit', exit);
-    await page.exposeFunction('codeAutomationLog', (_level, args) => CHATTER.test(args[0]) || console.log(...args));
-    await page.goto(`${base}/?${new URLSearchParams({ folder, payload })}`);
-    return await exited;
-  } finally {
-    await stop();
-  }
+  const server = await startCodeServer({ kubeconfig, env });
+  return runInHost(server, { entry, folder }).finally(server.stop);
 }
 
 function inDesktop(vscodeExecutablePath: string, { entry, folder, kubeconfig, env }): Promise<number> {

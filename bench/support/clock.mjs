@@ -12,8 +12,8 @@ function cpuNow() {
   return perThread ? parseInt(fs.readFileSync(SCHEDSTAT, 'utf8')) / 1e6 : (user + system) / 1000;
 }
 
-const now = () => ({ wall: performance.now(), cpu: cpuNow() });
-const between = (start, end) => ({ wall: end.wall - start.wall, cpu: end.cpu - start.cpu });
+export const now = () => ({ wall: performance.now(), cpu: cpuNow() });
+export const between = (start, end) => ({ wall: end.wall - start.wall, cpu: end.cpu - start.cpu });
 
 /** Runs `work(pause)`. `stall` is its longest stretch between two pauses. */
 export async function timed(work) {
