@@ -1,4 +1,4 @@
-import type { Cluster, PodKey } from '../../core/cluster/cluster';
+import type { Cluster, PodFact, PodKey } from '../../core/cluster/cluster';
 import { SEEN_ALL, type Coverage } from '../../core/cluster/coverage';
 import type { Labels } from '../../core/cluster/objects/meta';
 import type { Node } from '../../core/cluster/objects/node';
@@ -50,6 +50,10 @@ export class Excerpt implements Cluster {
 
   podsOn(node: string): readonly Pod[] {
     return this.holding({ node }).podsOn(node);
+  }
+
+  factsOn<T>(node: string, fact: PodFact<T>): readonly T[] {
+    return this.holding({ node }).factsOn(node, fact);
   }
 
   residents(node: string): readonly Pod[] {

@@ -1,6 +1,7 @@
 import { SEEN_ALL } from '../../core/cluster/coverage';
 import { KINDS, type KindInfo } from '../../core/cluster/kinds';
 import type { Event } from '../../core/cluster/objects/event';
+import type { Metadata } from '../../core/cluster/objects/meta';
 import type { Ref } from '../../core/cluster/ref';
 import type { Listing } from '../../core/cluster/source';
 import { eventsAbout } from '../answers';
@@ -8,9 +9,10 @@ import { nameOf } from '../resource';
 import { failedList } from './access';
 import type { Api } from './api';
 import { isNotFound } from './errors';
-import { listAll } from './pages';
+import { listAll, PAGE_SIZE } from './pages';
 import { isPathSafe, resourcePath } from './paths';
 import { Recent } from './recent';
+import type { WatchedLists } from './watched-lists';
 
 const KEEP_MS = 2000;
 /** The server reads all of a namespace's events for each selector, so past this many we ask for them all once. */
@@ -22,14 +24,23 @@ export function escapeField(value: string): string {
 
 /** The lists that are asked for when a check needs them. */
 export class Lists {
+  /** Set where the source lives long enough to gain by watching. */
+  watched?: WatchedLists;
+
   private readonly recent = new Recent<Listing<unknown>>(KEEP_MS);
 
   constructor(private readonly api: Api) {}
 
-  list<T>(kind: KindInfo<T>, inNamespace?: string, fieldSelector?: string): Promise<Listing<T>> {
+  list<T extends { metadata: Metadata }>(
+    kind: KindInfo<T>,
+    inNamespace?: string,
+    fieldSelector?: string,
+  ): Promise<Listing<T>> {
     const namespace = kind.namespaced ? inNamespace : undefined;
     const key = `${nameOf(kind)}/${namespace ?? ''}/${fieldSelector ?? ''}`;
-    return this.recent.get(key, () => this.ask(kind, namespace, fieldSelector)) as Promise<Listing<T>>;
+    const items = this.watched?.items(key);
+    if (items) return Promise.resolve({ ...SEEN_ALL, items } as Listing<T>);
+    return this.recent.get(key, () => this.ask(key, kind, namespace, fieldSelector)) as Promise<Listing<T>>;
   }
 
   async events(about: Ref & { uid?: string }): Promise<Listing<Event>> {
@@ -37,18 +48,25 @@ export class Lists {
     const namespace = about.namespace ?? 'default';
     const prefix = `${nameOf(KINDS.Event)}/${namespace}/`;
     const asked = [...this.recent.keys()].filter((key) => key.startsWith(prefix));
-    const askForAll = asked.includes(prefix) || asked.length >= MAX_EVENT_SELECTORS;
+    const askForAll =
+      asked.includes(prefix) || this.watched?.items(prefix) !== undefined || asked.length >= MAX_EVENT_SELECTORS;
     const selector = `involvedObject.kind=${escapeField(about.kind)},involvedObject.name=${escapeField(about.name)}`;
     const listing = await this.list(KINDS.Event, namespace, askForAll ? undefined : selector);
     return { ...listing, items: eventsAbout(listing.items, about) };
   }
 
-  private async ask<T>(kind: KindInfo<T>, namespace?: string, fieldSelector?: string): Promise<Listing<T>> {
+  private async ask<T extends { metadata: Metadata }>(
+    key: string,
+    kind: KindInfo<T>,
+    namespace?: string,
+    fieldSelector?: string,
+  ): Promise<Listing<T>> {
     for (const version of namespace === undefined || isPathSafe(namespace) ? kind.versions : []) {
       try {
-        const path = resourcePath(kind, version, namespace);
-        const { items } = await listAll(this.api, { path, shape: kind.shape, fieldSelector });
-        return { ...SEEN_ALL, items };
+        const request = { path: resourcePath(kind, version, namespace), shape: kind.shape, fieldSelector };
+        const list = await listAll(this.api, request);
+        if (list.items.length > PAGE_SIZE && !fieldSelector) void this.watched?.keep(key, request, list);
+        return { ...SEEN_ALL, items: list.items };
       } catch (error) {
         if (!isNotFound(error)) return { ...failedList(error, kind, namespace), items: [] };
       }

@@ -8,6 +8,7 @@ import { parseJson, type Api } from './api';
 import { ApiError, ConnectionError, hasStatus, isForbidden, isTimeout } from './errors';
 import { listAll } from './pages';
 import { jittered, rest } from './retry';
+import { shareWith } from './share';
 
 /** A watch that ends sooner, with nothing sent, was not served. */
 const SHORTEST_WATCH_MS = 1000;
@@ -32,17 +33,17 @@ export type Health = { state: 'current' } | { state: 'stale'; since: number; why
 export class Mirror<T extends { metadata: Metadata }> {
   health: Health = { state: 'current' };
 
-  private resourceVersion?: string;
-
   constructor(
     private readonly api: Api,
     private readonly collection: Collection<T>,
     private readonly onChange: () => void,
+    /** Of the list that the collection already holds, if any. */
+    private resourceVersion?: string,
   ) {}
 
-  async load(onPage?: (size: number) => void): Promise<void> {
+  async load(onPage?: (size: number) => void, notOlderThan?: string): Promise<void> {
     const { collection } = this;
-    const { items, resourceVersion } = await listAll(this.api, collection, (page) => {
+    const { items, resourceVersion } = await listAll(this.api, { ...collection, notOlderThan }, (page) => {
       for (const item of page) this.update(item);
       onPage?.(page.length);
     });
@@ -79,6 +80,13 @@ export class Mirror<T extends { metadata: Metadata }> {
       backoff = steady ? 0 : Math.min(backoff * 2 || FIRST_BACKOFF_MS, MAX_BACKOFF_MS);
       await rest(jittered(backoff), closed);
     }
+  }
+
+  /** Follows one watch to its end, and fails on any break. False for a user who may not watch. */
+  async watchOnce(): Promise<boolean> {
+    const events = await this.openWatch();
+    if (events) await this.read(events);
+    return events !== undefined;
   }
 
   /** Gives nothing to a user who may list but not watch, who is then kept current by listing. */
@@ -122,16 +130,25 @@ export class Mirror<T extends { metadata: Metadata }> {
     if (isRecord(object.metadata)) this.resourceVersion = text(object.metadata.resourceVersion) ?? this.resourceVersion;
     const item = type === 'BOOKMARK' ? undefined : this.collection.shape(object);
     if (!item) return false;
-    if (type === 'DELETED') this.collection.remove(item.metadata);
-    else this.update(item);
+    if (type !== 'DELETED') return this.update(item);
+    this.collection.remove(item.metadata);
     return true;
   }
 
-  /** An object that has not changed stays the same value, so that what was worked out from it is kept. */
-  private update(item: T): void {
-    const { uid, resourceVersion } = item.metadata;
-    const held = this.collection.find(item.metadata)?.metadata;
-    if (!resourceVersion || held?.resourceVersion !== resourceVersion || held.uid !== uid) this.collection.set(item);
+  /**
+   * An object stays the same value, so that what was worked out from it is kept, unless a field that we read has
+   * changed. A heartbeat changes none, so the version that is held can be older than the server's.
+   */
+  private update(item: T): boolean {
+    const held = this.collection.find(item.metadata);
+    if (held) {
+      const { resourceVersion } = item.metadata;
+      item.metadata.resourceVersion = held.metadata.resourceVersion;
+      if (shareWith(item, held)) return false;
+      item.metadata.resourceVersion = resourceVersion;
+    }
+    this.collection.set(item);
+    return true;
   }
 
   private markCurrent(): void {

@@ -10,11 +10,12 @@ import { failedList } from './access';
 import type { Api } from './api';
 import { isForbidden } from './errors';
 import { Mirror, type Collection, type Health } from './mirror';
-import type { ListRequest } from './pages';
 import { resourcePath } from './paths';
 import { rest } from './retry';
 
 const RETRY_MS = 3000;
+/** Lets the server answer from its cache, as it does for its own controllers. Unlike 0, it keeps the list in pages. */
+const ANY_VERSION = '1';
 
 /** How many objects have been read so far. */
 export interface Progress {
@@ -98,7 +99,8 @@ export class LiveModel {
     const { closed } = this.api;
     while (!closed.aborted) {
       try {
-        await this.loadPods(namespace);
+        // The watch brings whatever the cache lacked. A cache that fails is not asked again.
+        await this.loadPods(namespace, this.loading.state === 'current' ? ANY_VERSION : undefined);
         this.loading = { state: 'current' };
         this.store.revision++;
         this.onChange();
@@ -115,7 +117,7 @@ export class LiveModel {
 
   private async loadPods(namespace: string, notOlderThan?: string): Promise<void> {
     const { store } = this;
-    const refusal = await this.mirror({ ...podsOf(store), notOlderThan }, 'pods');
+    const refusal = await this.mirror(podsOf(store), 'pods', notOlderThan);
     store.coverage.pods = refusal ? failedList(refusal, KINDS.Pod) : SEEN_ALL;
     delete store.coverage.namespaces;
     if (!refusal) return;
@@ -126,15 +128,16 @@ export class LiveModel {
 
   /** Returns the server's refusal where the list is forbidden. */
   private async mirror<T extends { metadata: Metadata }>(
-    collection: Collection<T> & ListRequest<T>,
+    collection: Collection<T>,
     counted: keyof Progress,
+    notOlderThan?: string,
   ): Promise<unknown> {
     const mirror = new Mirror(this.api, collection, this.onChange);
     try {
       await mirror.load((size) => {
         this.progress[counted] += size;
         this.onProgress?.({ ...this.progress });
-      });
+      }, notOlderThan);
       this.mirrors.push(mirror);
       return undefined;
     } catch (error) {

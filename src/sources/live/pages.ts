@@ -5,7 +5,7 @@ import { ApiError, hasStatus, isForbidden } from './errors';
 import { shareWith } from './share';
 import { openPage } from './slices';
 
-const PAGE_SIZE = 500;
+export const PAGE_SIZE = 500;
 const MAX_RESTARTS = 2;
 
 const listMetadata = object({ continue: text, resourceVersion: text, remainingItemCount: number });
@@ -18,11 +18,16 @@ export interface ListRequest<T> {
   notOlderThan?: string;
 }
 
+export interface List<T> {
+  items: T[];
+  resourceVersion?: string;
+}
+
 async function readPages<T>(
   api: Api,
   { path, shape, fieldSelector, notOlderThan }: ListRequest<T>,
   onPage?: (items: readonly T[]) => void,
-): Promise<{ items: T[]; resourceVersion?: string }> {
+): Promise<List<T>> {
   const ask = (token?: string): Promise<Buffer> => {
     const version = !token && notOlderThan && { resourceVersion: notOlderThan, resourceVersionMatch: 'NotOlderThan' };
     const answer = api.bytes({ path, query: { limit: PAGE_SIZE, continue: token, fieldSelector, ...version } });

@@ -12,6 +12,7 @@ import { LiveModel, type Progress } from './model';
 import { getObject } from './objects';
 import { isLong } from './pages';
 import { resourcePath } from './paths';
+import { WatchedLists } from './watched-lists';
 
 export interface LiveSource extends Source {
   readonly origin: Extract<Origin, { type: 'live' }>;
@@ -40,8 +41,7 @@ export class ServerSource implements LiveSource {
     private readonly lifetime: AbortController,
     onProgress?: (progress: Progress) => void,
   ) {
-    // Each listener runs on its own, so that one that throws cannot break the watch.
-    this.model = new LiveModel(api, () => this.listeners.forEach((listener) => queueMicrotask(listener)), onProgress);
+    this.model = new LiveModel(api, () => this.changed(), onProgress);
     this.cluster = this.model.store;
     this.lists = new Lists(api);
     this.logs = new Logs(api);
@@ -49,6 +49,7 @@ export class ServerSource implements LiveSource {
   }
 
   async start(watch: boolean, earlyPast?: number): Promise<void> {
+    if (watch) this.lists.watched = new WatchedLists(this.api, () => this.changed());
     if (watch && earlyPast !== undefined && (await isLong(this.api, resourcePath(KINDS.Pod, 'v1'), earlyPast))) {
       return this.model.loadEarly(this.defaultNamespace);
     }
@@ -81,7 +82,7 @@ export class ServerSource implements LiveSource {
     if (kind === 'Node') listing = { ...cluster.nodeCoverage(), items: cluster.nodes() };
     else if (kind === 'Pod' && (namespace === undefined || cluster.podCoverage(namespace).seen === 'all')) {
       listing = { ...cluster.podCoverage(namespace), items: [...cluster.pods(namespace)] };
-    } else listing = await this.lists.list(KINDS[kind] as KindInfo, namespace);
+    } else listing = await this.lists.list(KINDS[kind] as KindInfo<ObjectOf<K>>, namespace);
     return listing as Listing<ObjectOf<K>>;
   }
 
@@ -109,5 +110,10 @@ export class ServerSource implements LiveSource {
   close(): void {
     this.listeners.clear();
     this.lifetime.abort();
+  }
+
+  /** Each listener runs on its own, so that one that throws cannot break the watch. */
+  private changed(): void {
+    this.listeners.forEach((listener) => queueMicrotask(listener));
   }
 }
