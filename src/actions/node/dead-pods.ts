@@ -16,7 +16,7 @@ export interface DeadPod {
 
 /** Those of the pods that a reboot left dead. */
 export async function findDeadPods(source: Source, pods: Iterable<Pod>): Promise<DeadPod[]> {
-  const inquiry = new Inquiry(source, true);
+  const inquiry = new Inquiry(source, { sweep: true });
   const dead: DeadPod[] = [];
   for (const pod of [...pods].filter(({ status }) => status.phase === 'Failed')) {
     const subject = await openCase({ inquiry, unseen: [] }, pod);

@@ -1,11 +1,14 @@
 import type { Coverage } from './coverage';
 import type { Labels } from './objects/meta';
 import type { Node } from './objects/node';
-import type { Pod } from './objects/pod';
+import { isFinished, type Pod } from './objects/pod';
 import { addAmounts, allocatableOf, podRequests, type Amounts } from './requests';
 
 /** Sorts pods for an index. It must depend on the pod alone, and be the same function each time. */
 export type PodKey = (pod: Pod) => string | boolean | undefined;
+
+/** Something to know of a pod, on the same terms as a `PodKey`. */
+export type PodFact<T> = (pod: Pod) => T;
 
 /** The nodes and pods of a cluster, indexed for the scheduler model. Objects are never changed, only replaced. */
 export interface Cluster {
@@ -23,6 +26,8 @@ export interface Cluster {
   namespaces(): string[];
   /** Every pod bound to a node, finished ones too. */
   podsOn(node: string): readonly Pod[];
+  /** A fact of each pod of `podsOn`, in that order, for immediate use. It is worked out once for a pod. */
+  factsOn<T>(node: string, fact: PodFact<T>): readonly T[];
   /** The pods that take room on a node: bound and not finished, terminating ones too. */
   residents(node: string): readonly Pod[];
   /** The sum of the residents' requests. */
@@ -36,8 +41,31 @@ export interface Cluster {
   podCoverage(namespace?: string): Coverage;
 }
 
+/** Many pods ask for the same, so each distinct request is held once. */
+const MOST_DISTINCT = 10_000;
+const distinct = new Map<string, Amounts>();
+
+/** What a pod takes from its node, unless it has finished. */
+export function heldBy(pod: Pod): Amounts | undefined {
+  if (isFinished(pod)) return undefined;
+  const requests = podRequests(pod);
+  let key = '';
+  for (const [resource, amount] of requests) key += `${resource}\n${amount}\n`;
+  const known = distinct.get(key);
+  if (known) return known;
+  if (distinct.size >= MOST_DISTINCT) distinct.clear();
+  distinct.set(key, requests);
+  return requests;
+}
+
+export function sumOf(all: readonly (Amounts | undefined)[]): Amounts {
+  const totals = new Map<string, number>();
+  for (const amounts of all) if (amounts) addAmounts(totals, amounts);
+  return totals;
+}
+
 export function totalRequests(pods: readonly Pod[]): Amounts {
-  return pods.reduce((totals, pod) => addAmounts(totals, podRequests(pod)), new Map<string, number>());
+  return sumOf(pods.map(podRequests));
 }
 
 export function hasRequiredAntiAffinity({ spec }: Pod): boolean {

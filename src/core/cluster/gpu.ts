@@ -92,19 +92,29 @@ function claimableStock(node: Node, claimed: GpuStock['claimed']): GpuStock[] {
   });
 }
 
-/** A node's GPUs by resource. A name at zero is left out when another has taken its place. */
-export function gpuStock(node: Node, cluster: Cluster): GpuStock[] {
-  const stock = listedGpuResources(node).map((resource) => ({
+/** What a node registers under each of its GPU resources. */
+export const registeredGpus = memoized((node: Node) =>
+  listedGpuResources(node).map((resource) => ({
     resource,
     capacity: capacityOf(node, resource),
     allocatable: allocatableOf(node, resource),
+    sharing: sharingOf(node, resource),
+  })),
+);
+
+/** A node's GPUs by resource. A name at zero is left out when another has taken its place. */
+export function gpuStock(node: Node, cluster: Cluster): GpuStock[] {
+  const stock = registeredGpus(node).map(({ resource, capacity, allocatable, sharing }): GpuStock => ({
+    resource,
+    capacity,
+    allocatable,
     used: cluster.usage(node.metadata.name).get(resource) ?? 0,
     useIsKnown: cluster.podCoverage().seen === 'all',
-    sharing: sharingOf(node, resource),
+    sharing,
   }));
   const offered = stock.filter(({ capacity, allocatable }) => capacity > 0 || allocatable > 0);
-  const all = [...offered, ...claimableStock(node, offered.length > 0 ? 'too' : 'only')];
-  return all.length > 0 ? all : stock;
+  if (publishedGpus(node)) offered.push(...claimableStock(node, offered.length > 0 ? 'too' : 'only'));
+  return offered.length > 0 ? offered : stock;
 }
 
 /** Labels whose value names the GPU model, most exact first. */
@@ -127,8 +137,12 @@ export function gpuModel(node: Node): string | undefined {
 
 export type GpuVendor = 'nvidia' | 'amd' | 'intel' | 'other';
 
+const VENDORS = ['nvidia', 'amd', 'intel'] as const;
+
 export function vendorOf(resource: string): GpuVendor {
-  return (['nvidia', 'amd', 'intel'] as const).find((vendor) => resource.toLowerCase().includes(vendor)) ?? 'other';
+  if (resource === NVIDIA_GPU) return 'nvidia';
+  const name = resource.toLowerCase();
+  return VENDORS.find((vendor) => name.includes(vendor)) ?? 'other';
 }
 
 /** A label that shows a GPU in the machine, whatever the node advertises. */

@@ -1,12 +1,26 @@
 import type { Cluster } from './cluster';
 import type { Node } from './objects/node';
+import type { Pod } from './objects/pod';
 
 /** Keeps each object's answer for as long as the object lives. Nodes, pods and lists of them are never changed. */
-export function memoized<K extends object, V extends object | boolean>(compute: (key: K) => V): (key: K) => V {
+export function memoized<K extends object, V extends object | boolean | string>(compute: (key: K) => V): (key: K) => V {
   const known = new WeakMap<K, V>();
   return (key) => {
     let value = known.get(key);
     if (value === undefined) known.set(key, (value = compute(key)));
+    return value;
+  };
+}
+
+/** Keeps each node's answer until one of its pods changes. It must depend on those pods alone. */
+export function memoizedByPods<V extends object | boolean>(
+  compute: (cluster: Cluster, node: string) => V,
+): (cluster: Cluster, node: string) => V {
+  const known = new WeakMap<readonly Pod[], V>();
+  return (cluster, node) => {
+    const pods = cluster.podsOn(node);
+    let value = known.get(pods);
+    if (value === undefined) known.set(pods, (value = compute(cluster, node)));
     return value;
   };
 }

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import { publishedGpus } from '../devices/gpus';
-import { gpuSign, listedGpuResources, NVIDIA_GPU } from './gpu';
+import { gpuSign, listedGpuResources, registeredGpus, NVIDIA_GPU } from './gpu';
 import type { Condition } from './objects/meta';
 import type { Node, Taint } from './objects/node';
 import { allocatableOf, capacityOf } from './requests';
@@ -62,9 +62,8 @@ export function offeredGpuResources(node: Node): string[] {
 
 /** Whether a node has, or had, a GPU for containers and now registers none. */
 export function advertisesNoGpu(node: Node): boolean {
-  if (publishedGpus(node)) return false;
-  const listed = listedGpuResources(node);
-  if (listed.some((resource) => capacityOf(node, resource) > 0 || allocatableOf(node, resource) > 0)) return false;
+  const listed = registeredGpus(node);
+  if (listed.some(({ capacity, allocatable }) => capacity > 0 || allocatable > 0) || publishedGpus(node)) return false;
   if (node.metadata.labels?.['nvidia.com/gpu.workload.config']?.startsWith('vm-')) return false;
   // Intel's label also marks the integrated graphics of ordinary machines.
   return listed.length > 0 || (gpuSign(node)?.vendor ?? 'intel') !== 'intel';

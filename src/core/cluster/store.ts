@@ -1,20 +1,14 @@
-import { hasRequiredAntiAffinity, totalRequests, type Cluster, type PodKey } from './cluster';
+import { hasRequiredAntiAffinity, type Cluster, type PodFact, type PodKey } from './cluster';
 import { SEEN_ALL, type Coverage } from './coverage';
 import { NamespacePods } from './namespace-pods';
+import { NodePods } from './node-pods';
 import type { Labels } from './objects/meta';
 import type { Node } from './objects/node';
 import { isFinished, isUnscheduled, namespaceOf, type Pod } from './objects/pod';
 import type { Amounts } from './requests';
 import { matchesLabelSelector } from './selectors';
 
-/** The pods of one node. The totals are worked out on first use and dropped on a change. */
-interface Occupants {
-  pods: readonly Pod[];
-  residents?: readonly Pod[];
-  usage?: Amounts;
-}
-
-const NOBODY: Occupants = { pods: [], residents: [], usage: new Map() };
+const NOBODY = new NodePods();
 
 /** The cluster model that a source fills and keeps current. */
 export class ClusterStore implements Cluster {
@@ -25,7 +19,7 @@ export class ClusterStore implements Cluster {
   private readonly nodesByName = new Map<string, Node>();
   private sortedNodes?: readonly Node[];
   private readonly podsByNamespace = new Map<string, NamespacePods>();
-  private readonly occupants = new Map<string, Occupants>();
+  private readonly occupants = new Map<string, NodePods>();
   private readonly repelling = new Set<Pod>();
   private repellingByLabels?: WeakMap<Labels, Pod[]>;
   private readonly waiting = new Set<Pod>();
@@ -54,7 +48,11 @@ export class ClusterStore implements Cluster {
     siblings.add(pod);
     this.podsByNamespace.set(namespace, siblings);
     const { nodeName } = pod.spec;
-    if (nodeName) this.occupants.set(nodeName, { pods: [...this.podsOn(nodeName), pod] });
+    if (nodeName) {
+      const neighbours = this.occupants.get(nodeName) ?? new NodePods();
+      neighbours.add(pod);
+      this.occupants.set(nodeName, neighbours);
+    }
     if (nodeName && !isFinished(pod) && hasRequiredAntiAffinity(pod)) {
       this.repelling.add(pod);
       this.repellingByLabels = undefined;
@@ -69,12 +67,10 @@ export class ClusterStore implements Cluster {
     if (!siblings || !pod) return;
     siblings.delete(pod);
     if (siblings.byName.size === 0) this.podsByNamespace.delete(namespace);
-    const { nodeName } = pod.spec;
-    if (nodeName) {
-      const pods = this.podsOn(nodeName).filter((other) => other !== pod);
-      if (pods.length > 0) this.occupants.set(nodeName, { pods });
-      else this.occupants.delete(nodeName);
-    }
+    const { nodeName = '' } = pod.spec;
+    const neighbours = this.occupants.get(nodeName);
+    neighbours?.delete(pod);
+    if (neighbours?.all.length === 0) this.occupants.delete(nodeName);
     if (this.repelling.delete(pod)) this.repellingByLabels = undefined;
     this.waiting.delete(pod);
     this.revision++;
@@ -109,17 +105,19 @@ export class ClusterStore implements Cluster {
   }
 
   podsOn(node: string): readonly Pod[] {
-    return (this.occupants.get(node) ?? NOBODY).pods;
+    return this.on(node).all;
+  }
+
+  factsOn<T>(node: string, fact: PodFact<T>): readonly T[] {
+    return this.on(node).each(fact);
   }
 
   residents(node: string): readonly Pod[] {
-    const occupants = this.occupants.get(node) ?? NOBODY;
-    return (occupants.residents ??= occupants.pods.filter((pod) => !isFinished(pod)));
+    return this.on(node).residents();
   }
 
   usage(node: string): Amounts {
-    const occupants = this.occupants.get(node) ?? NOBODY;
-    return (occupants.usage ??= totalRequests(this.residents(node)));
+    return this.on(node).usage();
   }
 
   repellers(labels?: Labels): Iterable<Pod> {
@@ -144,5 +142,9 @@ export class ClusterStore implements Cluster {
 
   podCoverage(namespace?: string): Coverage {
     return namespace !== undefined && this.coverage.namespaces?.has(namespace) ? SEEN_ALL : this.coverage.pods;
+  }
+
+  private on(node: string): NodePods {
+    return this.occupants.get(node) ?? NOBODY;
   }
 }

@@ -39,6 +39,8 @@ export function whatIf(base: Cluster, { nodes = [], without = [], placed = [] }:
     pod: (namespace, name) => [...pods(namespace)].find((pod) => pod.metadata.name === name),
     namespaces: () => [...new Set([...base.namespaces(), ...placed.map(namespaceOf)])].sort(),
     podsOn: (node) => on(node, base.podsOn(node)),
+    factsOn: (node, fact) =>
+      touched.has(node) ? on(node, base.podsOn(node)).map((pod) => fact(pod)) : base.factsOn(node, fact),
     residents: (node) => on(node, base.residents(node)),
     usage: (node) => (touched.has(node) ? totalRequests(on(node, base.residents(node))) : base.usage(node)),
     repellers: (labels) => adjust(base.repellers(labels), hasRequiredAntiAffinity),

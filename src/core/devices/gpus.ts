@@ -1,8 +1,7 @@
 import type { Cluster } from '../cluster/cluster';
 import { findIn } from '../cluster/listings';
-import { memoized } from '../cluster/memo';
 import type { Node } from '../cluster/objects/node';
-import type { Container, Pod, PodSpec } from '../cluster/objects/pod';
+import { isFinished, type Container, type Pod, type PodSpec } from '../cluster/objects/pod';
 import { allocations, type Inventory } from './inventory';
 import { asksOf, podClaims, requestsOf, type PodClaim } from './pod-claims';
 import { poolsOf, type Device } from './pools';
@@ -85,9 +84,8 @@ export function notePod(pod: Pod, inventory: Inventory): void {
 
 export const GPU_DRIVER_IMAGE = /dra-driver(-nvidia)?-gpu|nvidia.*dra-driver/;
 
-const runsDriver = memoized((pods: readonly Pod[]) =>
-  pods.some(({ spec }) => spec.containers.some(({ image = '' }) => GPU_DRIVER_IMAGE.test(image))),
-);
+const runsDriver = (pod: Pod): boolean =>
+  !isFinished(pod) && pod.spec.containers.some(({ image = '' }) => GPU_DRIVER_IMAGE.test(image));
 
 export const hasClaims = ({ spec }: Pod): boolean => spec.resourceClaims !== undefined;
 
@@ -95,7 +93,7 @@ function noteNode(node: Node, inventory: Inventory): void {
   const { cluster, slices, claims } = inventory;
   const { name } = node.metadata;
   const devices = poolsOf(slices.items).local.get(name)?.filter(isGpuDevice) ?? [];
-  const publishes = devices.length > 0 || (slices.seen !== 'all' && runsDriver(cluster.residents(name)));
+  const publishes = devices.length > 0 || (slices.seen !== 'all' && cluster.factsOn(name, runsDriver).includes(true));
   const holders = allocations(inventory);
   const taken = claims.seen === 'all' ? devices.filter(({ id }) => holders.has(id)) : undefined;
   ofNodes.set(node.status, publishes ? { devices, taken } : undefined);

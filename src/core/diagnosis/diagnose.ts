@@ -1,4 +1,5 @@
 import { isUnscheduled } from '../cluster/objects/pod';
+import type { Pause } from '../cluster/pause';
 import type { Ref } from '../cluster/ref';
 import type { Source } from '../cluster/source';
 import { loadDevices } from '../devices/load';
@@ -12,8 +13,8 @@ import { likePods, podsToSweep, workloadsToSweep } from './sweep';
 import { diagnoseCreation, diagnoseWorkload } from './workload';
 
 /** Diagnoses one pod, node or workload. Throws a `UserError` when there is no such thing. */
-export async function diagnose(source: Source, ref: Ref): Promise<Report> {
-  const inquiry = new Inquiry(source);
+export async function diagnose(source: Source, ref: Ref, pause?: Pause): Promise<Report> {
+  const inquiry = new Inquiry(source, { pause });
   const subject = await resolveSubject(source, ref);
   if ('pod' in subject) return diagnosePod(inquiry, subject.pod);
   return 'node' in subject ? diagnoseNode(inquiry, subject.node) : diagnoseWorkload(inquiry, subject.workload);
@@ -24,7 +25,7 @@ export async function diagnose(source: Source, ref: Ref): Promise<Report> {
  * does not narrow the nodes.
  */
 export async function diagnoseAll(source: Source, { namespace }: { namespace?: string } = {}): Promise<Report[]> {
-  const inquiry = new Inquiry(source, true);
+  const inquiry = new Inquiry(source, { sweep: true });
   await inquiry.once('devices', () => loadDevices(source));
   const reports: Report[] = [];
   const pods = await podsToSweep(inquiry, namespace);

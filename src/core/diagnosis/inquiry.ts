@@ -3,27 +3,32 @@ import type { Unseen } from '../cluster/coverage';
 import { oldestFirst, type Event } from '../cluster/objects/event';
 import type { Pod } from '../cluster/objects/pod';
 import type { Owner } from '../cluster/owners';
+import type { Pause } from '../cluster/pause';
 import type { Ref } from '../cluster/ref';
 import type { Listing, Source } from '../cluster/source';
+
+export interface InquiryOptions {
+  /** It looks at many subjects, so it reads each namespace's events once instead of each subject's. */
+  sweep?: boolean;
+  /** Only the findings will be read, so the verdicts on the nodes are not put into words. */
+  findingsOnly?: boolean;
+  /** Awaited before each piece of shared work. It may throw to cancel. */
+  pause?: Pause;
+}
 
 /** One round of diagnosis. What many subjects share, such as the verdicts for like pods, is worked out once in it. */
 export class Inquiry {
   private readonly answers = new Map<string, Promise<unknown>>();
 
-  /**
-   * A `sweep` looks at many subjects, so it reads each namespace's events once instead of each subject's. `pause` is
-   * awaited before each piece of shared work.
-   */
   constructor(
     readonly source: Source,
-    private readonly sweep = false,
-    private readonly pause?: () => Promise<void>,
+    readonly options: InquiryOptions = {},
   ) {}
 
   /** An object's events, oldest first. */
   async events(about: Ref & { uid?: string }): Promise<Listing<Event>> {
     const { namespace, uid } = about;
-    if (!this.sweep || namespace === undefined) return this.source.events(about);
+    if (!this.options.sweep || namespace === undefined) return this.source.events(about);
     const { byObject, ...coverage } = await this.once(`events ${namespace}`, async () => {
       const { items, ...seen } = await this.source.list('Event', namespace);
       return { ...seen, byObject: groupBy(items, ({ involvedObject: it }) => `${it.kind ?? ''}/${it.name ?? ''}`) };
@@ -36,7 +41,8 @@ export class Inquiry {
   /** The key must start with a word of its own for each kind of question. */
   once<T>(key: string, work: () => Promise<T>): Promise<T> {
     let answer = this.answers.get(key);
-    if (!answer) this.answers.set(key, (answer = this.pause ? this.pause().then(work) : work()));
+    const { pause } = this.options;
+    if (!answer) this.answers.set(key, (answer = pause ? pause().then(work) : work()));
     return answer as Promise<T>;
   }
 }

@@ -1,3 +1,4 @@
+import type { Pause } from '../cluster/pause';
 import { formatRef, podRef, type Ref } from '../cluster/ref';
 import type { Source } from '../cluster/source';
 import { loadDevices } from '../devices/load';
@@ -30,13 +31,12 @@ export interface Problem {
 
 export interface ProblemOptions {
   namespace?: string;
-  /** Awaited between pieces of work, so that the caller can yield or, by throwing, cancel. */
-  pause?: () => Promise<void>;
+  pause?: Pause;
 }
 
 /** What is wrong in a cluster, errors first. */
 export async function findProblems(source: Source, { namespace, pause }: ProblemOptions = {}): Promise<Problem[]> {
-  const inquiry = new Inquiry(source, true, pause);
+  const inquiry = new Inquiry(source, { sweep: true, findingsOnly: true, pause });
   if (pause) await warmUp(source.cluster, pause);
   await inquiry.once('devices', () => loadDevices(source));
   const problems = new Map<string, Problem>();

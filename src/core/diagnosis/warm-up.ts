@@ -1,12 +1,13 @@
 import type { Cluster } from '../cluster/cluster';
-import { gpuSign, isGpuNode, listedGpuResources } from '../cluster/gpu';
+import { gpuSign, isGpuNode, registeredGpus } from '../cluster/gpu';
 import { isTerminating } from '../cluster/objects/pod';
 import { possibleGpuPods } from '../cluster/pod-queries';
 import { isTroubled } from '../cluster/pod-state';
 import { hasClaims } from '../devices/gpus';
-import { holdersOf } from '../scheduling/describe';
+import { describeHolders } from '../scheduling/describe';
+import { holdersOf } from '../scheduling/holders';
 import { isManagedCloudNode } from './supply/platform';
-import { workingGpuPods } from './supply/runtime-class';
+import { workingClass } from './supply/runtime-class';
 import { stackOn } from './supply/stack';
 import { isAutoscaler } from './waits/autoscaler-presence';
 
@@ -25,8 +26,8 @@ export async function warmUp(cluster: Cluster, pause: () => Promise<void>): Prom
     if (!isGpuNode(node)) continue;
     gpuSign(node);
     stackOn(cluster, name);
-    workingGpuPods(cluster.residents(name));
-    for (const resource of listedGpuResources(node)) holdersOf(resource, name, cluster);
+    cluster.factsOn(name, workingClass);
+    for (const { resource } of registeredGpus(node)) describeHolders(holdersOf(resource, name, cluster));
   }
   for (const namespace of cluster.namespaces()) {
     for (const test of [isTroubled, isTerminating, isAutoscaler, hasClaims]) {

@@ -13,6 +13,7 @@ import {
   type VolumeAttachment,
   type VolumeClaim,
 } from '../cluster/objects/storage';
+import { mapInPieces, type Pause } from '../cluster/pause';
 import { specRequests } from '../cluster/requests';
 import type { Listing, Source } from '../cluster/source';
 import { notePod } from '../devices/gpus';
@@ -20,7 +21,7 @@ import { unseenInventory, type Inventory } from '../devices/inventory';
 import { loadDevices } from '../devices/load';
 import { attachableVolumes, attachLimit } from './attachments';
 import { claimsOf } from './claims';
-import { fit } from './fit';
+import { judgeFor } from './fit';
 import { antiAffinityTerms, affinityTerms, needsNamespaceLabels } from './pod-terms';
 
 /** What the filters read. A kind that was not asked for counts as unseen. */
@@ -63,7 +64,7 @@ export function fitContextOf(cluster: Cluster): FitContext {
 }
 
 /** Asks the source only for the kinds that this pod needs. */
-export async function loadFitContext(source: Source, pod: Pod): Promise<FitContext> {
+export async function loadFitContext(source: Source, pod: Pod, pause?: Pause): Promise<FitContext> {
   const context = fitContextOf(source.cluster);
   await Promise.all([
     loadNamespaces(source, pod, context),
@@ -74,7 +75,8 @@ export async function loadFitContext(source: Source, pod: Pod): Promise<FitConte
   const { cluster, unseen, devices, ...listings } = context;
   const claims = pod.spec.resourceClaims !== undefined || devices.classes.items.length > 0;
   if (claims || Object.values(listings).some((listing) => listing.unseen)) {
-    for (const { doubts } of fit(pod, context, cluster.nodes())) for (const doubt of doubts) gaps.add(doubt.unseen);
+    const fits = await mapInPieces(cluster.nodes(), judgeFor(pod, context), pause);
+    for (const { doubts } of fits) for (const doubt of doubts) gaps.add(doubt.unseen);
   }
   return { ...context, unseen: distinctUnseen([...unseen, ...gaps]) };
 }

@@ -1,41 +1,18 @@
 import { t } from '@vscode/l10n';
 import type { Cluster } from '../cluster/cluster';
 import { NVIDIA_GPU } from '../cluster/gpu';
+import { memoized } from '../cluster/memo';
 import { formatTaint, type Node } from '../cluster/objects/node';
 import { isTerminating, type Pod } from '../cluster/objects/pod';
 import { formatAmount } from '../cluster/quantity';
 import { podRef, qualifiedName } from '../cluster/ref';
-import { podRequests } from '../cluster/requests';
 import { formatLabelSelector, formatRequirement, isWellFormed, type Unmet } from '../cluster/selectors';
 import { own } from '../cluster/shape';
 import type { Blocker, BlockerOf, FilterName } from './blocker';
 import { describeClaimBlocker } from './describe-claims';
+import { holdersAmong, holdersOf, type Holder } from './holders';
 
 const MOST_LISTED = 3;
-
-export interface Holder {
-  pod: Pod;
-  amount: number;
-}
-
-// A node's list of residents is replaced whenever it changes.
-const knownHolders = new WeakMap<readonly Pod[], Map<string, readonly Holder[]>>();
-
-function holdersAmong(pods: readonly Pod[], resource: string): Holder[] {
-  return pods
-    .map((pod) => ({ pod, amount: resource === 'pods' ? 1 : (podRequests(pod).get(resource) ?? 0) }))
-    .filter(({ amount }) => amount > 0)
-    .sort((a, b) => b.amount - a.amount || (a.pod.metadata.name < b.pod.metadata.name ? -1 : 1));
-}
-
-/** The residents of a node that hold a resource, largest first. */
-export function holdersOf(resource: string, nodeName: string, cluster: Cluster): readonly Holder[] {
-  const residents = cluster.residents(nodeName);
-  const known = knownHolders.get(residents) ?? new Map<string, readonly Holder[]>();
-  const holders = known.get(resource) ?? holdersAmong(residents, resource);
-  knownHolders.set(residents, known.set(resource, holders));
-  return holders;
-}
 
 /** A short column title. */
 export function filterLabel(filter: FilterName): string {
@@ -69,19 +46,23 @@ function describeAmount(resource: string, amount: number): string {
   return `${formatAmount(resource, amount)} ${resource === 'cpu' ? 'CPU' : resource}`;
 }
 
+export const describeHolders = memoized((holders: readonly Holder[]) =>
+  listSome(holders, ({ pod, resource, amount }) => {
+    const [name, held] = [nameOf(pod), formatAmount(resource, amount)];
+    if (!pod.spec.nodeName) return t('{0} ({1}, nominated)', name, held);
+    return isTerminating(pod) ? t('{0} ({1}, terminating)', name, held) : `${name} (${held})`;
+  }),
+);
+
 function describeShortage(blocker: BlockerOf<'NodeResourcesFit'>, node: Node, cluster: Cluster): string {
-  const { resource, requested, used, allocatable, nominated = [] } = blocker;
+  const { resource, requested, used, allocatable, nominated } = blocker;
   if (resource === 'pods') return t('no room for another pod, {0} of {1} slots taken', used, allocatable);
   const [needs, total] = [describeAmount(resource, requested), formatAmount(resource, allocatable)];
   if (allocatable === 0) return t('needs {0}, the node offers none', needs);
   if (requested > allocatable) return t('needs {0}, the node has only {1}', needs, total);
   const free = formatAmount(resource, Math.max(0, allocatable - used));
   const residents = holdersOf(resource, node.metadata.name, cluster);
-  const holders = listSome([...holdersAmong(nominated, resource), ...residents], ({ pod, amount }) => {
-    const [name, held] = [nameOf(pod), formatAmount(resource, amount)];
-    if (!pod.spec.nodeName) return t('{0} ({1}, nominated)', name, held);
-    return isTerminating(pod) ? t('{0} ({1}, terminating)', name, held) : `${name} (${held})`;
-  });
+  const holders = describeHolders(nominated ? [...holdersAmong(nominated, resource), ...residents] : residents);
   return cluster.podCoverage().seen === 'all'
     ? t('needs {0}, {1} of {2} free; held by {3}', needs, free, total, holders)
     : t('needs {0}, at most {1} of {2} free; held by {3}', needs, free, total, holders);

@@ -63,9 +63,8 @@ function theirSpan({ filter, resource }: Topic, { reasons, truncated }: FailedSc
   return [least, sum(named) + unexplained];
 }
 
-function topicsOf({ reasons }: FailedScheduling, fits: readonly NodeFit[]): Topic[] {
-  const resources = new Set(reasons.map(({ resource }) => resource));
-  for (const { blockers } of fits) for (const blocker of blockers) resources.add(resourceOf(blocker));
+function topicsOf({ reasons }: FailedScheduling, short: ReadonlySet<string | undefined>): Topic[] {
+  const resources = new Set([...reasons.map(({ resource }) => resource), ...short]);
   resources.delete(undefined);
   return FILTER_NAMES.flatMap((filter): Topic[] =>
     filter === 'NodeResourcesFit' ? [...resources].map((resource) => ({ filter, resource })) : [{ filter }],
@@ -74,11 +73,15 @@ function topicsOf({ reasons }: FailedScheduling, fits: readonly NodeFit[]): Topi
 
 function compareCounts(parsed: FailedScheduling, fits: readonly NodeFit[], everyFilter: boolean): string | undefined {
   const raised = new Set<FilterName>();
+  const short = new Set<string | undefined>();
   for (const { blockers, doubts } of fits) {
-    for (const { filter } of blockers) raised.add(filter);
+    for (const blocker of blockers) {
+      raised.add(blocker.filter);
+      short.add(resourceOf(blocker));
+    }
     for (const { filter } of doubts) raised.add(filter);
   }
-  for (const topic of topicsOf(parsed, fits)) {
+  for (const topic of topicsOf(parsed, short)) {
     const [ourLeast, ourMost] = raised.has(topic.filter) ? ourSpan(topic, fits, everyFilter) : [0, 0];
     const [theirLeast, theirMost] = theirSpan(topic, parsed);
     if (ourLeast <= theirMost && theirLeast <= ourMost) continue;

@@ -49,18 +49,22 @@ function isFirstOfItsKind({ filter, why }: Doubt, index: number, doubts: Doubt[]
 }
 
 /**
- * Judges a pod on each node with the scheduler's default filters. Unlike the scheduler, it goes on after a node's first
+ * Judges a pod on a node with the scheduler's default filters. Unlike the scheduler, it goes on after a node's first
  * failure. A pod that is already bound competes with itself unless `whatIf` takes it out of the cluster.
  */
-export function fit(pod: Pod, context: FitContext, nodes: readonly Node[] = context.cluster.nodes()): NodeFit[] {
+export function judgeFor(pod: Pod, context: FitContext): (node: Node) => NodeFit {
   const filterContext = { ...context, nominated: nominatedAhead(pod, context.cluster) };
   const checks = FILTER_NAMES.flatMap((name) => FILTERS[name](pod, filterContext) ?? []);
-  return nodes.map((node) => {
+  return (node) => {
     const result: NodeFit = { node, verdict: 'fits', blockers: [], doubts: [] };
     for (const check of checks) check(node, result);
     if (result.doubts.length > 1) result.doubts = result.doubts.filter(isFirstOfItsKind);
     if (result.blockers.length > 0) result.verdict = 'blocked';
     else if (result.doubts.length > 0) result.verdict = 'unknown';
     return result;
-  });
+  };
+}
+
+export function fit(pod: Pod, context: FitContext, nodes: readonly Node[] = context.cluster.nodes()): NodeFit[] {
+  return nodes.map(judgeFor(pod, context));
 }

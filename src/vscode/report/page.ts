@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { Ref } from '../../core/cluster/ref';
 import type { Origin } from '../../core/cluster/source';
@@ -43,7 +44,7 @@ export class ReportPage {
   post(given: HostMessage): void {
     const message =
       given.type === 'report' ? { ...given, shellForms: shellForms(given.report, this.origin, userShell()) } : given;
-    if (JSON.stringify(message) === JSON.stringify(this.message)) return;
+    if (isDeepStrictEqual(message, this.message)) return;
     this.message = message;
     if (message.type === 'report') this.report = message.report;
     if (this.ready) void this.panel.webview.postMessage(message);

@@ -98,7 +98,7 @@ export class ReportPanel {
     if (frozen) this.showTrouble(frozen);
     else if (connection) {
       const read = await this.draft?.read(connection.source);
-      const report = read?.report ?? (await diagnose(connection.source, subject));
+      const report = read?.report ?? (await diagnose(connection.source, subject, pause));
       await pause();
       this.place = read?.place ?? this.place;
       this.showReport(report, connection.staleness());

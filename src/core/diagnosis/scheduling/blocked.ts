@@ -57,17 +57,20 @@ export async function explainBlocked(scene: Scene): Promise<Finding[]> {
 
 const MOST_OTHER_ROUTES = 2;
 
+/** A resource that a node lacks is another story than one that is taken. */
+function storyOf({ key, blockers }: Obstacle): string {
+  const [first] = blockers;
+  if (first?.filter === 'NodeResourcesFit') return first.allocatable ? key : '0';
+  return blockers.length > 1 ? `${key} ${blockers.length}` : key;
+}
+
 /** What keeps the pod off other nodes that are just as near, as advice: the user may prefer to mend that. */
 export async function otherRoutes(scene: Scene, told: readonly Finding[]): Promise<Finding[]> {
-  const story = ({ obstacles }: Candidate): string =>
-    obstacles
-      .flatMap(({ key, blockers }) =>
-        blockers.map((it) => (it.filter === 'NodeResourcesFit' && !it.allocatable ? '0' : key)),
-      )
-      .join();
+  const story = ({ obstacles }: Candidate): string => obstacles.map(storyOf).join();
   const others = new Map([[story(scene.nearest), scene.nearest]]);
   for (const other of scene.placement.meant) {
-    if (other.obstacles.length === 1 && !others.has(story(other))) others.set(story(other), other);
+    const [only, more] = other.obstacles;
+    if (only && !more && !others.has(storyOf(only))) others.set(storyOf(only), other);
   }
   const routes = [...others.values()].slice(1, 1 + MOST_OTHER_ROUTES);
   const findings = await Promise.all(routes.map((nearest) => explainBlocked({ ...scene, nearest })));

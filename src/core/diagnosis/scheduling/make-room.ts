@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import { freeOn } from '../../cluster/cluster';
+import type { Node } from '../../cluster/objects/node';
 import { isTerminating, type Pod } from '../../cluster/objects/pod';
 import { apparentOwner, workloadKind } from '../../cluster/owners';
 import { podsApparentlyOf } from '../../cluster/pod-queries';
@@ -52,15 +53,20 @@ function displaceable({ placement, pod }: Scene, { node }: Candidate): Pod[] {
   });
 }
 
-function planMove(scene: Scene, from: Candidate, resource: string): Remedy | undefined {
+/** `frees` remembers what each node has free before any move, in the order of the placement. */
+function planMove(scene: Scene, from: Candidate, resource: string, frees: number[]): Remedy | undefined {
   const { context, all } = scene.placement;
   const placed: Pod[] = [];
   const findRoom = (pod: Pod): boolean => {
     const cluster = whatIf(context.cluster, { without: [pod], placed });
     const amount = held(pod, resource);
-    const roomy = all.filter(({ node }) => node !== from.node && freeOn(node, resource, cluster) >= amount);
+    const nodes: Node[] = [];
+    for (const [at, { node }] of all.entries()) {
+      const free = (frees[at] ??= freeOn(node, resource, context.cluster));
+      if (free < amount || node === from.node || freeOn(node, resource, cluster) < amount) continue;
+      if (nodes.push(node) === DESTINATIONS_TRIED) break;
+    }
     const replacement = { ...pod, spec: { ...pod.spec, nodeName: undefined }, status: {} };
-    const nodes = roomy.slice(0, DESTINATIONS_TRIED).map(({ node }) => node);
     const to = fit(replacement, { ...context, cluster }, nodes).find(({ verdict }) => verdict === 'fits');
     if (to) placed.push({ ...replacement, spec: { ...pod.spec, nodeName: to.node.metadata.name } });
     return to !== undefined;
@@ -130,5 +136,6 @@ export function makeRoom(scene: Scene, eligible: readonly Candidate[], resource:
     nodes.flatMap((node) => plan(node) ?? []).sort((a, b) => (a.without?.length ?? 0) - (b.without?.length ?? 0))[0];
   const stop =
     best((node) => planStop(scene, node, isCrashLooping)) ?? best((node) => planStop(scene, node, () => true));
-  return [best((node) => planMove(scene, node, resource)), stop].filter((remedy) => remedy !== undefined);
+  const frees: number[] = [];
+  return [best((node) => planMove(scene, node, resource, frees)), stop].filter((remedy) => remedy !== undefined);
 }

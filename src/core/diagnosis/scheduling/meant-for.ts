@@ -23,8 +23,9 @@ const lacks =
 
 function hasVendor(node: Node, resource: string): boolean {
   const vendor = vendorOf(resource);
-  const names = [...listedGpuResources(node), ...(publishedGpus(node)?.devices.map(({ driver }) => driver) ?? [])];
-  return gpuSign(node)?.vendor === vendor || names.some((name) => vendorOf(name) === vendor);
+  if (gpuSign(node)?.vendor === vendor || listedGpuResources(node).some((name) => vendorOf(name) === vendor))
+    return true;
+  return publishedGpus(node)?.devices.some(({ driver }) => vendorOf(driver) === vendor) ?? false;
 }
 
 /** Whether a device class gives the node a resource that it does not list. */
@@ -40,6 +41,18 @@ function isTooSmall(blocker: Blocker, node: Node): boolean {
   if (!listedGpuResources(node).includes(blocker.resource) && !advertisesNoGpu(node)) return true;
   const promised = Number(node.metadata.labels?.['nvidia.com/gpu.count'] ?? Infinity);
   return blocker.requested > (capacityOf(node, blocker.resource) || promised);
+}
+
+/** What is left when each test in turn narrows the set unless it would leave nothing, in one pass over the nodes. */
+function passingFirst(tests: readonly Test[], fits: readonly NodeFit[]): NodeFit[] {
+  let best = tests.map(() => false);
+  let kept: NodeFit[] = [];
+  for (const fit of fits) {
+    const differs = tests.findIndex((test, at) => test(fit) !== best[at]);
+    if (differs < 0) kept.push(fit);
+    else if (!best[differs]) [best, kept] = [tests.map((test) => test(fit)), [fit]];
+  }
+  return kept;
 }
 
 /**
@@ -73,8 +86,5 @@ export function meantFor(pod: Pod, fits: readonly NodeFit[]): readonly NodeFit[]
     lacks(isTooSmall),
     noShortfall('too-few', 'together'),
   ];
-  return tests.reduce((left, test) => {
-    const kept = left.filter(test);
-    return kept.length > 0 ? kept : left;
-  }, fits);
+  return passingFirst(tests, fits);
 }

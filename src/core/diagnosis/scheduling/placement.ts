@@ -1,10 +1,11 @@
 import { isGpuNode, isGpuPod } from '../../cluster/gpu';
 import { isControlPlaneTaint } from '../../cluster/node-health';
 import { namespaceOf, type Pod } from '../../cluster/objects/pod';
+import { mapInPieces, type Pause } from '../../cluster/pause';
 import { unlikeness } from '../../report/words';
 import type { Blocker, NodeFit } from '../../scheduling/blocker';
 import type { FitContext } from '../../scheduling/context';
-import { fit } from '../../scheduling/fit';
+import { fit, judgeFor } from '../../scheduling/fit';
 import { meantFor } from './meant-for';
 import { obstaclesOf, type Obstacle } from './obstacles';
 
@@ -53,8 +54,7 @@ function gapOf(blocker: Blocker, wantsGpu: boolean): number {
 
 const VERDICTS = ['fits', 'unknown', 'blocked'];
 
-export function place(pod: Pod, context: FitContext): Placement {
-  const fits = fit(pod, context);
+function rank(pod: Pod, context: FitContext, fits: readonly NodeFit[]): Placement {
   const meant = new Set(meantFor(pod, fits));
   const wantsGpu = isGpuPod(pod.spec);
   const ranked = fits.map((result) => {
@@ -72,6 +72,15 @@ export function place(pod: Pod, context: FitContext): Placement {
     all: ranked.map(({ candidate }) => candidate),
     meant: ranked.filter(({ isMeant }) => isMeant).map(({ candidate }) => candidate),
   };
+}
+
+export function place(pod: Pod, context: FitContext): Placement {
+  return rank(pod, context, fit(pod, context));
+}
+
+export async function placeInPieces(pod: Pod, context: FitContext, pause?: Pause): Promise<Placement> {
+  const fits = await mapInPieces(context.cluster.nodes(), judgeFor(pod, context), pause);
+  return rank(pod, context, fits);
 }
 
 const PER_POD_LABEL = /\/(pod-name|pod-index|job-completion-index)$/;

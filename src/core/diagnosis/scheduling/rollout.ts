@@ -1,8 +1,8 @@
 import { t } from '@vscode/l10n';
-import { isTerminating, namespaceOf, type Pod } from '../../cluster/objects/pod';
+import { isTerminating, type Pod } from '../../cluster/objects/pod';
 import type { Workload } from '../../cluster/objects/workload';
-import { apparentOwner, controllerOf } from '../../cluster/owners';
-import { formatRef } from '../../cluster/ref';
+import { controllerOf } from '../../cluster/owners';
+import { podsApparentlyOf } from '../../cluster/pod-queries';
 import type { RawObject } from '../../cluster/source';
 import type { Remedy } from './remedy';
 import type { Scene } from './scene';
@@ -22,15 +22,13 @@ function oldRevisionPods({ pod, owners, placement }: Scene): Pod[] {
   const deployment = owners.at(-1);
   if (deployment?.kind !== 'Deployment') return [];
   const created = ({ metadata }: Pod): string => metadata.creationTimestamp ?? '';
-  return [...placement.context.cluster.pods(namespaceOf(pod))].filter((other) => {
-    const owner = other.spec.nodeName && !isTerminating(other) && apparentOwner(other);
-    return (
-      owner &&
-      formatRef(owner) === formatRef(deployment.ref) &&
+  return podsApparentlyOf(placement.context.cluster, deployment.ref).filter(
+    (other) =>
+      other.spec.nodeName &&
+      !isTerminating(other) &&
       controllerOf(other.metadata)?.name !== owners[0]?.ref.name &&
-      created(other) <= created(pod)
-    );
-  });
+      created(other) <= created(pod),
+  );
 }
 
 /** Ends a rolling update's deadlock: the old pods, some of which are `inTheWay`, stay until the new one is ready. */

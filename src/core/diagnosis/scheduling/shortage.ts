@@ -4,7 +4,7 @@ import { isGpuResource } from '../../cluster/gpu';
 import { allContainers, isSidecar, type PodSpec } from '../../cluster/objects/pod';
 import { formatAmount } from '../../cluster/quantity';
 import { podRef } from '../../cluster/ref';
-import { allocatableOf, containerRequests } from '../../cluster/requests';
+import { containerRequests } from '../../cluster/requests';
 import { own } from '../../cluster/shape';
 import type { Evidence } from '../../report/report';
 import { gpuCount, resourceAmount } from '../../report/words';
@@ -33,8 +33,9 @@ export function shortageOf({ key, blockers: [blocker] }: Obstacle, scene: Scene)
   const others = placement.all.filter(
     (other) =>
       other !== nearest &&
-      allocatableOf(other.node, blocker.resource) > 0 &&
-      other.obstacles.some((obstacle) => obstacle.key === key) &&
+      other.blockers.some(
+        (it) => it.filter === blocker.filter && it.resource === blocker.resource && it.allocatable > 0,
+      ) &&
       other.obstacles.every((obstacle) => isShortage(obstacle) || shared.has(obstacle.key)),
   );
   const free = freeOn(nearest.node, blocker.resource, placement.context.cluster);

@@ -15,7 +15,7 @@ import { explainBlocked, otherRoutes } from './blocked';
 import { causeFromMessage } from './from-message';
 import { messageEvidence, schedulerMessages } from './messages';
 import { asAdvice, DEFAULT_SCHEDULER, schedulerOf } from './other-scheduler';
-import { likenessOf, place, type Placement } from './placement';
+import { likenessOf, placeInPieces, type Placement } from './placement';
 import { fitsNow, undetermined } from './unblocked';
 import { nodeVerdicts } from './verdicts';
 
@@ -53,17 +53,22 @@ export async function diagnoseUnscheduled(
 ): Promise<Pick<Report, 'findings' | 'progress' | 'nodes' | 'scheduler'>> {
   const { inquiry, pod, owners } = subject;
   const likeness = likenessOf(pod);
+  const { source, options } = inquiry;
+  const { pause, findingsOnly } = options;
   const placement = await inquiry.once(`placement ${likeness}`, async () =>
-    place(pod, await loadFitContext(inquiry.source, pod)),
+    placeInPieces(pod, await loadFitContext(source, pod, pause), pause),
   );
-  const nodes = await inquiry.once(`verdicts ${likeness}`, () => Promise.resolve(nodeVerdicts(pod, placement)));
+  const nodes = findingsOnly
+    ? undefined
+    : await inquiry.once(`verdicts ${likeness}`, () => nodeVerdicts(pod, placement, pause));
   const messages = schedulerMessages(subject);
   const latest = messages.at(-1);
   const sharers = SHARES_FIXES.has(owners.at(-1)?.kind ?? '') ? controllerOf(pod.metadata)?.name : pod.metadata.name;
   const shared = await inquiry.once(`unscheduled ${sharers ?? ''} ${latest?.text ?? ''} ${likeness}`, async () => {
     const own: PodCase = { ...subject, unseen: [] };
     const findings = await explain(own, placement, latest && messageEvidence(subject, latest));
-    const parsed = latest && parseFailedScheduling(latest.text);
+    const parsed = latest && !findingsOnly ? parseFailedScheduling(latest.text) : undefined;
+    await pause?.();
     return { findings, unseen: own.unseen, disagreement: parsed && describeDisagreement(parsed, placement.all) };
   });
   subject.unseen.push(...placement.context.unseen, ...shared.unseen);

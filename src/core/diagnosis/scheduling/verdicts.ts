@@ -2,11 +2,12 @@ import type { Cluster } from '../../cluster/cluster';
 import { gpuModel, gpuRequests, gpuStock, isGpuNode, NVIDIA_GPU } from '../../cluster/gpu';
 import type { Node } from '../../cluster/objects/node';
 import type { Pod } from '../../cluster/objects/pod';
+import { mapInPieces, type Pause } from '../../cluster/pause';
 import { publishedGpus } from '../../devices/gpus';
 import { describeSharing } from '../../devices/sharing';
 import type { NodeVerdict } from '../../report/report';
 import { describeBlocker } from '../../scheduling/describe';
-import type { Placement } from './placement';
+import type { Candidate, Placement } from './placement';
 
 function gpusOf(node: Node, wanted: readonly string[], cluster: Cluster): NodeVerdict['gpus'] {
   const stock = gpuStock(node, cluster);
@@ -27,9 +28,13 @@ function gpusOf(node: Node, wanted: readonly string[], cluster: Cluster): NodeVe
 }
 
 /** The model's answer for every node, in words. */
-export function nodeVerdicts(pod: Pod, { all, context: { cluster } }: Placement): NodeVerdict[] {
+export function nodeVerdicts(
+  pod: Pod,
+  { all, context: { cluster } }: Placement,
+  pause?: Pause,
+): Promise<NodeVerdict[]> {
   const wanted = [...gpuRequests(pod.spec).keys()];
-  return all.map(({ node, verdict, blockers, doubts }) => {
+  const toRow = ({ node, verdict, blockers, doubts }: Candidate): NodeVerdict => {
     const row: NodeVerdict = {
       name: node.metadata.name,
       verdict,
@@ -41,5 +46,6 @@ export function nodeVerdicts(pod: Pod, { all, context: { cluster } }: Placement)
     if (doubts.length > 0) row.doubts = doubts.map(({ filter, why }) => ({ filter, detail: why }));
     if (isGpuNode(node)) row.gpus = gpusOf(node, wanted, cluster);
     return row;
-  });
+  };
+  return mapInPieces(all, toRow, pause);
 }

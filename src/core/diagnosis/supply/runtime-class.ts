@@ -1,10 +1,11 @@
 import { t } from '@vscode/l10n';
 import type { Cluster } from '../../cluster/cluster';
+import { addTo } from '../../cluster/collections';
 import { gpuRequests, requestsGpu, vendorOf } from '../../cluster/gpu';
 import { memoized, memoizedByRevision } from '../../cluster/memo';
 import { offeredGpuResources } from '../../cluster/node-health';
 import type { Node } from '../../cluster/objects/node';
-import type { Pod } from '../../cluster/objects/pod';
+import { isFinished, type Pod } from '../../cluster/objects/pod';
 import { isReady } from '../../cluster/pod-state';
 import { podRef } from '../../cluster/ref';
 import type { Source } from '../../cluster/source';
@@ -26,54 +27,78 @@ function classOf(pod: Pod): Evidence {
   return fieldEvidence(podRef(pod), 'spec.runtimeClassName', pod.spec.runtimeClassName ?? t('Not set.'));
 }
 
-function cdiStrategy({ pod, container }: Member): string | undefined {
-  const { env = [] } = pod.spec.containers.find(({ name }) => name === container) ?? {};
-  return env.find(({ name, value }) => name === 'DEVICE_LIST_STRATEGY' && value?.includes('cdi-'))?.value;
+interface PluginNeed extends Omit<ClassNeed, 'evidence'> {
+  pod: Pod;
+  cdiStrategy?: string;
 }
 
-function needOfPlugin(plugin: Member, node: Node, cluster: Cluster): ClassNeed {
-  const { pod, operand } = plugin;
+/** What a plugin's own pod shows. */
+const needOfPlugin = memoized(({ pod, container }: Member): PluginNeed => {
+  const { env = [] } = pod.spec.containers.find(({ name }) => name === container) ?? {};
+  const cdiStrategy = env.find(({ name, value }) => name === 'DEVICE_LIST_STRATEGY' && value?.includes('cdi-'))?.value;
   const className = pod.spec.runtimeClassName;
-  const strategy = cdiStrategy(plugin);
-  if (strategy) {
-    return { need: 'not-needed', evidence: [fieldEvidence(podRef(pod), 'env', `DEVICE_LIST_STRATEGY=${strategy}`)] };
-  }
-  if (!className) return { need: 'not-needed', evidence: [classOf(pod)] };
-  // Without CDI, the Operator's toolkit makes nvidia the default runtime, except where the distribution overwrites that.
-  const setsDefault = operand && stackOn(cluster, node.metadata.name).some(({ part }) => part === 'toolkit');
-  if (setsDefault && !/k3s|rke2/.test(platformOf(node))) return UNKNOWN;
-  return { need: 'needed', className, evidence: [classOf(pod)] };
+  return className && !cdiStrategy ? { need: 'needed', className, pod } : { need: 'not-needed', pod, cdiStrategy };
+});
+
+function needsOfPluginsOn(node: Node, cluster: Cluster): PluginNeed[] {
+  const stack = stackOn(cluster, node.metadata.name);
+  return stack
+    .filter(({ part, vendor, pod }) => part === 'plugin' && vendor === 'nvidia' && isReady(pod))
+    .map((plugin) => {
+      const own = needOfPlugin(plugin);
+      // Without CDI, the Operator's toolkit makes nvidia the default runtime, except where the distribution overwrites that.
+      const setsDefault = own.need === 'needed' && plugin.operand && stack.some(({ part }) => part === 'toolkit');
+      return setsDefault && !/k3s|rke2/.test(platformOf(node)) ? { need: 'unknown', pod: plugin.pod } : own;
+    });
+}
+
+function withEvidence({ pod, cdiStrategy, ...need }: PluginNeed): ClassNeed {
+  const cdi = cdiStrategy && fieldEvidence(podRef(pod), 'env', `DEVICE_LIST_STRATEGY=${cdiStrategy}`);
+  return { ...need, evidence: [cdi || classOf(pod)] };
 }
 
 const usesNvidia = ({ spec }: Pod): boolean =>
   requestsGpu(spec) && [...gpuRequests(spec).keys()].some((it) => vendorOf(it) === 'nvidia');
 
-/** Of a node's residents, the workloads that run with an NVIDIA GPU. */
-export const workingGpuPods = memoized((residents: readonly Pod[]): readonly Pod[] =>
-  residents.filter((pod) => usesNvidia(pod) && isReady(pod) && !memberOf(pod)),
-);
+/** The RuntimeClass of a workload that runs with an NVIDIA GPU, or '' where it names none. Other pods have nothing. */
+export function workingClass(pod: Pod): string | undefined {
+  const works = usesNvidia(pod) && !isFinished(pod) && isReady(pod) && !memberOf(pod);
+  return works ? (pod.spec.runtimeClassName ?? '') : undefined;
+}
+
+const MOST_CITED = 3;
+
+/** The first few working GPU pods of each class. */
+function workloadsByClass(nodes: readonly Node[], cluster: Cluster): Map<string, Pod[]> {
+  const byClass = new Map<string, Pod[]>();
+  for (const { metadata } of nodes) {
+    const pods = cluster.podsOn(metadata.name);
+    cluster.factsOn(metadata.name, workingClass).forEach((name, at) => {
+      const pod = pods[at];
+      if (name !== undefined && pod && (byClass.get(name)?.length ?? 0) < MOST_CITED) addTo(byClass, name, pod);
+    });
+  }
+  return byClass;
+}
 
 function judge(cluster: Cluster): ClassNeed {
   const nodes = cluster.nodes().filter((node) => offeredGpuResources(node).some((name) => vendorOf(name) === 'nvidia'));
-  const plugins = nodes.flatMap((node) =>
-    stackOn(cluster, node.metadata.name)
-      .filter(({ part, vendor, pod }) => part === 'plugin' && vendor === 'nvidia' && isReady(pod))
-      .map((plugin) => ({ plugin, node })),
-  );
-  const byPlugin = plugins.map(({ plugin, node }) => needOfPlugin(plugin, node, cluster));
-  const notNeeded = byPlugin.every(({ need }) => need === 'not-needed') ? byPlugin[0] : undefined;
+  const plugins = nodes.flatMap((node) => needsOfPluginsOn(node, cluster));
+  const [first] = plugins;
+  const notNeeded = first && plugins.every(({ need }) => need === 'not-needed') ? withEvidence(first) : undefined;
   // A plugin with no class may reach the driver in its own way, so only CDI settles it against what the workloads do.
-  if (notNeeded && plugins.every(({ plugin }) => cdiStrategy(plugin))) return notNeeded;
-  const working = nodes.flatMap(({ metadata }) => workingGpuPods(cluster.residents(metadata.name)));
-  const without = working.find(({ spec }) => !spec.runtimeClassName);
-  const needed = byPlugin.find(({ need }) => need === 'needed');
+  if (notNeeded && plugins.every(({ cdiStrategy }) => cdiStrategy)) return notNeeded;
+  const working = workloadsByClass(nodes, cluster);
+  const without = working.get('')?.[0];
+  const needing = plugins.find(({ need }) => need === 'needed');
+  const needed = needing && withEvidence(needing);
   // A pod with no class can be Ready and have no GPU, so it casts doubt on the plugin's word and does not overturn it.
   if (without)
     return needed ? { ...UNKNOWN, className: needed.className } : { need: 'not-needed', evidence: [classOf(without)] };
-  const className = working[0]?.spec.runtimeClassName;
-  if (!className || working.some(({ spec }) => spec.runtimeClassName !== className))
-    return needed ?? notNeeded ?? UNKNOWN;
-  return { need: 'needed', className, evidence: [...working.slice(0, 3).map(classOf), ...(needed?.evidence ?? [])] };
+  const [only] = working;
+  if (!only || working.size > 1) return needed ?? notNeeded ?? UNKNOWN;
+  const [className, pods] = only;
+  return { need: 'needed', className, evidence: [...pods.map(classOf), ...(needed?.evidence ?? [])] };
 }
 
 /** Judged from nodes and pods alone, and kept until they change, so it is cheap enough for each keystroke. */

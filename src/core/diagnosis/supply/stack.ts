@@ -1,6 +1,5 @@
-import type { Cluster } from '../../cluster/cluster';
 import { vendorOf, type GpuVendor } from '../../cluster/gpu';
-import { memoized } from '../../cluster/memo';
+import { memoizedByPods } from '../../cluster/memo';
 import type { Labels } from '../../cluster/objects/meta';
 import { isFinished, isTerminating, type Pod, type PodSpec } from '../../cluster/objects/pod';
 import { controllerOf } from '../../cluster/owners';
@@ -85,8 +84,9 @@ export function memberOf(pod: Pod): Member | undefined {
   return role && { ...role, pod };
 }
 
-const stackAmong = memoized((pods: readonly Pod[]): readonly Member[] => {
-  const all = pods.flatMap((pod) => memberOf(pod) ?? []);
+/** The stack's pods on a node, in their order of dependency. Pods that were replaced, and tests that a later run passed, are left out. */
+export const stackOn = memoizedByPods((cluster, node): readonly Member[] => {
+  const all = cluster.factsOn(node, memberOf).filter((member) => member !== undefined);
   const isOver = ({ pod }: Member): boolean => isFinished(pod) || isTerminating(pod);
   const born = ({ pod }: Member): string => pod.metadata.creationTimestamp ?? '';
   const replaces = (next: Member, old: Member): boolean =>
@@ -97,11 +97,6 @@ const stackAmong = memoized((pods: readonly Pod[]): readonly Member[] => {
     .filter((member) => !all.some((other) => replaces(other, member)))
     .sort((a, b) => PARTS.indexOf(a.part) - PARTS.indexOf(b.part));
 });
-
-/** The stack's pods on a node, in their order of dependency. Pods that were replaced, and tests that a later run passed, are left out. */
-export function stackOn(cluster: Cluster, node: string): Member[] {
-  return [...stackAmong(cluster.podsOn(node))];
-}
 
 /** The name of the DaemonSet that made a pod. */
 export function daemonSetOf(pod: Pod): string | undefined {

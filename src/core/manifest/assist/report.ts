@@ -108,7 +108,7 @@ export async function reportOnTemplate(result: LintResult, site: PodSite, view: 
   const placed: Partial<Report> =
     capacity.exact && capacity.placed.length < wanted
       ? await explainStuck(subject, site, outlook)
-      : { ...answer, nodes: nodeVerdicts(pod, placement) };
+      : { ...answer, nodes: await nodeVerdicts(pod, placement) };
   const quota = await quotaWarning(site, outlook, view);
   const refused = quota && { summary: undefined, findings: [quota.finding, ...(placed.findings ?? [])] };
   return finish(subject, { ...base, ...placed, ...refused });

@@ -6,7 +6,7 @@ import { formatRef, nodeRef, podRef, qualifiedName } from '../../../cluster/ref'
 import { allocatableOf } from '../../../cluster/requests';
 import { advice, describe, harmless } from '../../../report/steps';
 import { gpuCount, someOf } from '../../../report/words';
-import { holdersOf } from '../../../scheduling/describe';
+import { holdersOf } from '../../../scheduling/holders';
 import { makeRoom } from '../make-room';
 import { rolloutRemedies } from '../rollout';
 import type { Cause } from '../scene';
@@ -21,7 +21,6 @@ export function gpusInUse(shortage: Shortage): Cause {
   const { cluster } = scene.placement.context;
   const frees = eligible.map(({ node }) => freeOn(node, resource, cluster));
   const free = frees.reduce((sum, count) => sum + count, 0);
-  const total = eligible.reduce((sum, { node }) => sum + allocatableOf(node, resource), 0);
   const holders = eligible.slice(0, NODES_READ).flatMap(({ node }) => holdersOf(resource, node.metadata.name, cluster));
   const named = (some: typeof holders): string => someOf(some.map(({ pod }) => qualifiedName(podRef(pod))));
   const nearest = scene.nearest.node;
@@ -77,7 +76,7 @@ export function gpusInUse(shortage: Shortage): Cause {
             'The pod needs {0}, but has {1} of {2} free to use; the rest are held by {3}.',
             needs,
             free,
-            total,
+            eligible.reduce((sum, { node }) => sum + allocatableOf(node, resource), 0),
             named(holders),
           ),
     explanation:

@@ -5,7 +5,7 @@ import { nodeRef } from '../../../cluster/ref';
 import { allocatableOf } from '../../../cluster/requests';
 import { advice, describe, harmless } from '../../../report/steps';
 import { nearSpelling, resourceAmount } from '../../../report/words';
-import { holdersOf } from '../../../scheduling/describe';
+import { holdersOf } from '../../../scheduling/holders';
 import { renameResource } from '../../fixes/resize';
 import { makeRoom } from '../make-room';
 import type { Remedy } from '../remedy';
