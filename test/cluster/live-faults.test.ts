@@ -116,6 +116,23 @@ describe('a live source on a real network', function () {
       assert.equal(runs().length, 2);
     });
 
+    it('does not log in again and again for one path that refuses every credential', async () => {
+      const { user, runs } = plugin({ status: { token: lab.token } });
+      const { api } = await open({ user });
+      const jobs = () => api.json({ path: '/apis/batch/v1/jobs' });
+      relay.answerAll(/jobs/, 401, '');
+      for (let tries = 0; tries < 3; tries++) {
+        await failsWith(jobs(), /did not accept/);
+        await api.json({ path: '/version' });
+      }
+      assert.equal(runs().length, 2);
+      relay.fault = undefined;
+      await jobs();
+      relay.answerOnce(/jobs/, 401, '');
+      await jobs();
+      assert.equal(runs().length, 3);
+    });
+
     it('does not run a login program again whose credential never worked', async () => {
       const { user, runs } = plugin({ status: { token: 's3cret' } });
       await failsWith(open({ user }), /did not accept your credentials. Log in/);

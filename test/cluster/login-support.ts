@@ -23,22 +23,57 @@ async function listen(server) {
   return { host: `127.0.0.1:${server.address().port}`, stop };
 }
 
-/** A proxy whose every tunnel ends at the lab, whatever host is asked for. `tunnels` has those hosts and logins. */
-export async function startProxy(lab) {
-  const tunnels = [];
-  const server = http.createServer().on('connect', ({ url, headers }, socket) => {
-    tunnels.push([url, atob(headers['proxy-authorization']?.split(' ')[1] ?? '')].join(' ').trim());
+const passOn = (socket, lab) =>
+  pipeline(socket, net.connect(Number(new URL(lab.server).port), '127.0.0.1'), socket, () => {});
+
+/** The lab's address in a form that is not taken for loopback, so that proxy settings apply to it. */
+export const asRemote = (address) => address.replace('127.0.0.1', '0.0.0.0');
+
+/**
+ * A proxy whose every tunnel ends at the lab, whatever host is asked for. `tunnels` has those hosts and logins.
+ * A login such as `407:…` is refused with that status, and `silent:…` gets no answer.
+ */
+export async function startProxy(lab, server = http.createServer()) {
+  const [tunnels, waiting] = [[], new Set()];
+  server.on('connect', ({ url, headers }, socket) => {
+    const login = atob(headers['proxy-authorization']?.split(' ')[1] ?? '');
+    const [user] = login.split(':');
+    tunnels.push([url, login].join(' ').trim());
+    socket.on('error', () => {});
+    if (Number(user)) return socket.end(`HTTP/1.1 ${user} ${login}\r\n\r\n${login}`);
+    if (user === 'silent') return waiting.add(socket.resume().on('end', () => waiting.delete(socket)));
     socket.write('HTTP/1.1 200 OK\r\n\r\n');
-    pipeline(socket, net.connect(Number(new URL(lab.server).port), '127.0.0.1'), socket, () => {});
+    passOn(socket, lab);
   });
-  return { ...(await listen(server)), tunnels };
+  return { ...(await listen(server)), tunnels, waiting };
+}
+
+/** The same in SOCKS 5, for hosts given by name or IPv4 address. It cannot reach `lab.invalid`. */
+export async function startSocksProxy(lab, tunnels) {
+  const server = net.createServer(async (socket) => {
+    const next = () => new Promise((resolve) => socket.once('data', resolve));
+    socket.on('error', () => {});
+    await next();
+    socket.write(Buffer.from([5, 0]));
+    const request = await next();
+    const host = request[3] === 3 ? request.subarray(5, -2).toString() : request.subarray(4, -2).join('.');
+    const port = request.readUInt16BE(request.length - 2);
+    tunnels.push(`${host}:${port}`);
+    socket.write(Buffer.from([5, host === 'lab.invalid' ? 5 : 0, 0, 1, 0, 0, 0, 0, 0, 0]));
+    passOn(socket, lab);
+  });
+  return listen(server);
+}
+
+export function certificateOf(lab) {
+  const [cert, key] = ['crt', 'key'].map((end) => fs.readFileSync(path.join(lab.dir, `apiserver.${end}`)));
+  return { cert, key };
 }
 
 /** Serves the lab under a path, as a gateway does. It answers 401 to the tokens in `revoked`. */
 export async function startGateway(lab, prefix) {
-  const [cert, key] = ['crt', 'key'].map((end) => fs.readFileSync(path.join(lab.dir, `apiserver.${end}`)));
   const revoked = new Set();
-  const server = https.createServer({ cert, key }, (request, response) => {
+  const server = https.createServer(certificateOf(lab), (request, response) => {
     const { url, method, headers } = request;
     if (!url.startsWith(`${prefix}/`)) return response.writeHead(404).end();
     if (revoked.has(headers.authorization?.split(' ')[1])) return response.writeHead(401).end();

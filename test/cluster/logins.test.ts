@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import https from 'node:https';
 import path from 'node:path';
 import { mock } from 'node:test';
 import { stringify } from 'yaml';
@@ -8,7 +9,15 @@ import { runExecPlugin } from '../../src/sources/live/exec-plugin';
 import { findTarget } from '../../src/sources/live/kubeconfig';
 import { startLab } from '../lab';
 import { failsWith, kubeconfigOf, useEnvironment, useFolders } from '../unit/sources/support';
-import { makeCertificate, PLUGIN, startGateway, startProxy } from './login-support';
+import {
+  asRemote,
+  certificateOf,
+  makeCertificate,
+  PLUGIN,
+  startGateway,
+  startProxy,
+  startSocksProxy,
+} from './login-support';
 
 const [ONE, TWO] = ['s3cret-one', 's3cret-two'];
 const REVIEW = { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' };
@@ -20,7 +29,7 @@ describe('logging in', function () {
   this.timeout(120_000);
   const folder = useFolders();
   const setEnvironment = useEnvironment();
-  let lab, holder, proxy, gateway, dir, source;
+  let lab, holder, proxy, secureProxy, socks, gateway, dir, source;
 
   before(async () => {
     holder = makeCertificate(folder());
@@ -34,20 +43,25 @@ describe('logging in', function () {
       ],
     });
     [proxy, gateway] = await Promise.all([startProxy(lab), startGateway(lab, '/k8s/c-1')]);
+    secureProxy = await startProxy(lab, https.createServer(certificateOf(lab)));
+    socks = await startSocksProxy(lab, proxy.tunnels);
   });
   afterEach(() => {
     source?.close();
     gateway.revoked.clear();
-    proxy.tunnels.length = 0;
+    proxy.tunnels.length = secureProxy.tunnels.length = 0;
     mock.restoreAll();
   });
-  after(() => Promise.all([proxy?.stop(), gateway?.stop(), lab?.stop()]));
+  after(() => Promise.all([proxy, secureProxy, socks, gateway, lab].map((server) => server?.stop())));
 
   const config = (user, cluster = {}, context = {}) =>
     kubeconfigOf({ server: lab.server, 'certificate-authority': 'ca.crt', ...cluster }, user, context);
   const viaGateway = () => ({ server: `https://${gateway.host}/k8s/c-1` });
   // Only the proxy knows this name.
   const hidden = { server: 'https://lab.invalid:6443', 'tls-server-name': 'kubernetes' };
+  const port = () => new URL(lab.server).port;
+  const remote = () => ({ server: asRemote(lab.server), 'tls-server-name': 'kubernetes' });
+  const proxyAs = (user) => ({ ...hidden, 'proxy-url': `http://${user}:s3cret@${proxy.host}` });
   const write = (name, content) => fs.writeFileSync(path.join(dir, name), content);
   const runs = () =>
     fs
@@ -104,16 +118,25 @@ describe('logging in', function () {
     ['HTTPS_PROXY, and NO_PROXY for others', 'one', () => ({ config: config({ token: ONE }, hidden), env: { HTTPS_PROXY: proxy.host, NO_PROXY: 'b.invalid,lab.invalid:443' } }), 'lab.invalid:6443'],
     ['proxy-url in spite of NO_PROXY', 'one', () => ({ config: config({ token: ONE }, { ...hidden, 'proxy-url': `http://${proxy.host}` }), env: { NO_PROXY: '*' } }), 'lab.invalid:6443'],
     ['HTTPS_PROXY, which loopback passes by', 'one', () => ({ config: config({ token: ONE }), env: { HTTPS_PROXY: proxy.host } })],
+    ['NO_PROXY that names the host', 'one', () => ({ config: config({ token: ONE }, remote()), env: { HTTPS_PROXY: proxy.host, NO_PROXY: `b.invalid, ${new URL(remote().server).host}` } })],
+    ['no_proxy that names its range', 'one', () => ({ config: config({ token: ONE }, remote()), env: { https_proxy: proxy.host, no_proxy: '0.0.0.0/30' } })],
+    ['a numeric address through a proxy', 'one', () => ({ config: config({ token: ONE }, { 'proxy-url': `http://${proxy.host}` }) }), '127.0.0.1:PORT'],
+    ['an IPv6 server through a proxy', 'one', () => ({ config: config({ token: ONE }, { ...hidden, server: `https://[::1]:${port()}`, 'proxy-url': `http://${proxy.host}` }) }), '[::1]:PORT'],
+    ["an HTTPS proxy under the cluster's authority", 'one', () => ({ config: config({ token: ONE }, { ...hidden, 'proxy-url': `https://${secureProxy.host}` }) }), 'lab.invalid:6443'],
+    ['a SOCKS proxy, which is given the name', 'one', () => ({ config: config({ token: ONE }, { server: `https://localhost:${port()}`, 'tls-server-name': 'kubernetes', 'proxy-url': `socks5://${socks.host}` }) }), 'localhost:PORT'],
+    ['a SOCKS proxy and a numeric address', 'one', () => ({ config: config({ token: ONE }, { 'proxy-url': `socks5://${socks.host}` }) }), '127.0.0.1:PORT'],
+    ['an authority that is no root', 'one', () => ({ config: config({ token: ONE }), 'ca.crt': /^[^]*?-----END.*\n/.exec(lab.ca)[0] })],
+    ['impersonation of a name that is not ASCII', '李é', () => ({ config: config({ token: ONE, as: '李é', 'as-groups': ['组'] }) })],
   ];
   for (const [name, user, files, tunnel] of accepted) {
     it(`is the same user as kubectl with ${name}`, async () => {
-      const tunnels = () => [...new Set(proxy.tunnels.splice(0))];
+      const tunnels = () => [...new Set([proxy, secureProxy].flatMap((it) => it.tunnels.splice(0)))];
       const { stdout, stderr, status } = await arrange(files())('auth', 'whoami', '-o', 'json');
       assert.equal(status, 0, stderr);
-      assert.deepEqual(tunnels(), tunnel ? [tunnel] : []);
+      assert.deepEqual(tunnels(), tunnel ? [tunnel.replace('PORT', port())] : []);
       await logIn();
       const ours = await whoAmI();
-      assert.deepEqual(tunnels(), tunnel ? [tunnel] : []);
+      assert.deepEqual(tunnels(), tunnel ? [tunnel.replace('PORT', port())] : []);
       assert.deepEqual(ours, JSON.parse(stdout).status.userInfo);
       assert.equal(ours.username, user);
     });
@@ -128,6 +151,18 @@ describe('logging in', function () {
     ['a missing token file', /needs .*gone, which could not be read/, () => ({ config: config({ tokenFile: 'gone' }) })],
     ['a key that is none', /client certificate/, () => ({ config: config({ 'client-certificate': 'c', 'client-key': 'k' }), c: holder.cert, k: 's3cret' })],
     ['a proxy address that is none', /proxy/, () => ({ config: config({ token: ONE }, { 'proxy-url': 'http://me:s3cret@[' }) })],
+    ['a proxy that wants a login', /proxy http:..127.0.0.1:\d+ wants a login.*407/, () => ({ config: config({ token: ONE }, proxyAs(407)) })],
+    ['a proxy that forbids the host', /proxy http:..127.0.0.1:\d+ does not allow .*lab.invalid.*403/, () => ({ config: config({ token: ONE }, proxyAs(403)) })],
+    ['a proxy that cannot reach the host', /proxy http:..127.0.0.1:\d+ could not reach .*lab.invalid.*502/, () => ({ config: config({ token: ONE }, proxyAs(502)) })],
+    ['a proxy that speaks no TLS', /connection to the proxy https:..127.0.0.1:\d+ failed/, () => ({ config: config({ token: ONE }, { 'proxy-url': `https://me:s3cret@${proxy.host}` }) })],
+    ['a SOCKS proxy that cannot reach the host', /proxy socks5:..127.0.0.1:\d+ could not reach .*ConnectionRefused/, () => ({ config: config({ token: ONE }, { ...hidden, 'proxy-url': `socks5://me:s3cret@${socks.host}` }) })],
+    ['an address that the certificate lacks, through SOCKS', /not trusted/, () => ({ config: config({ token: ONE }, { server: remote().server, 'proxy-url': `socks5://${socks.host}` }) })],
+    ['an address that the certificate lacks, through a proxy', /not trusted/, () => ({ config: config({ token: ONE }, { server: remote().server, 'proxy-url': `http://${proxy.host}` }) })],
+    ['an HTTPS proxy under another authority', /the proxy https:.* failed .*CERT/, () => ({ config: config({ token: ONE }, { 'proxy-url': `https://${secureProxy.host}` }), 'ca.crt': holder.cert })],
+    ['a line break in the token', /token .* holds a line break/, () => ({ config: config({ token: `${ONE}\n` }) })],
+    ['an empty token file', /token file .* is empty/, () => ({ config: config({ tokenFile: 'token' }), token: '\n' })],
+    ['impersonation that is not allowed', /cannot impersonate/, () => ({ config: config({ token: TWO, as: 'one' }) })],
+    ['a program that logs its token and fails at length', /token=.redacted.*Session expired/, () => ({ config: config(exec()), login: '#!/bin/sh\n{ seq 500; echo token=s3cret; echo Session expired; } >&2; exit 1' })],
     ['a password in the address', /did not accept/, () => ({ config: config({ token: 'x' }, { server: lab.server.replace('//', '//me:s3cret@') }) })],
     ['a placeholder for a token', /token of context "test" is not text/, () => ({ config: `# YAML\n${JSON.stringify(config({ token: 'HERE' })).replace('"HERE"', '{{ s3cret }}')}` })],
     ['broken YAML', /not valid YAML at line/, () => ({ config: 'users:\n- user: {token: s3cret\nx: [' })],
@@ -143,6 +178,37 @@ describe('logging in', function () {
       assert.doesNotMatch(warn.mock.calls.map((call) => call.arguments).join(), /s3cret/);
     });
   }
+
+  it('keeps its tunnels open for the next request', async () => {
+    arrange({ config: config({ token: ONE }, proxyAs('me')) });
+    await logIn();
+    for (let count = 0; count < 5; count++) await whoAmI();
+    assert.ok(proxy.tunnels.length <= 2, proxy.tunnels.join());
+  });
+
+  it('names a proxy that is down', async () => {
+    for (const [scheme, gone] of [
+      ['http', await startProxy(lab)],
+      ['socks5', await startSocksProxy(lab, [])],
+    ]) {
+      gone.stop();
+      arrange({ config: config({ token: ONE }, { 'proxy-url': `${scheme}://me:s3cret@${gone.host}` }) });
+      await failsWith(logIn(), new RegExp(`the proxy ${scheme}://${gone.host} failed .ECONNREFUSED`));
+    }
+  });
+
+  it('names a proxy that stays silent, and hangs up on it', async () => {
+    arrange({ config: config({ token: ONE }, proxyAs('silent')) });
+    await failsWith(connect({ watch: false, timeoutMs: 500 }), /through the proxy http:..127.0.0.1:\d+/);
+    await lab.waitFor('the hang-up', () => proxy.tunnels.length > 0 && proxy.waiting.size === 0, 10_000);
+  });
+
+  it('blames the kubeconfig, not the rights, when it gives no credential', async () => {
+    arrange({ config: config({ token: ONE }, {}, { user: 'misspelt' }) });
+    const { unseen } = (await logIn()).cluster.podCoverage();
+    assert.match(unseen.why, /without a login/);
+    assert.equal(unseen.refused, undefined);
+  });
 
   it("uses the context's namespace", async () => {
     const kubectl = arrange({ config: config({ token: ONE }, {}, { namespace: 'ml' }) });
@@ -209,7 +275,37 @@ describe('logging in', function () {
   }
 
   it('ends a program at the deadline, even one that ignores signals', async () => {
-    arrange({ config: config(exec()), login: "#!/bin/sh\ntrap '' TERM\nexec sleep 600" });
-    await failsWith(runExecPlugin(await findTarget({}), new AbortController().signal, 300), /did not finish/);
+    arrange({ config: config(exec()), login: "#!/bin/sh\ntrap '' TERM\necho Enter AB-12 >&2\nexec sleep 600" });
+    const run = runExecPlugin(await findTarget({}), new AbortController().signal, { timeout: 1000 });
+    await failsWith(run, /did not finish \(Enter AB-12\)/);
+  });
+
+  const WAIT_FOR_USER = 'until [ -e done ] || [ ! -e login ]; do sleep 0.1; done';
+
+  it('passes on what a program asks of the user while it waits', async () => {
+    const login = PLUGIN.replace('printf', `echo 'Enter AB-12 token=s3cret' >&2; ${WAIT_FOR_USER}; printf`);
+    arrange({ config: config(exec()), login, status: { token: ONE } });
+    const prompts = [];
+    const onPrompt = (prompt) => write('done', String(prompts.push(prompt)));
+    await runExecPlugin(await findTarget({}), new AbortController().signal, { onPrompt });
+    assert.deepEqual(prompts, [`The login program ${dir}/login says: Enter AB-12 token=[redacted]`]);
+  });
+
+  it('does not wait for a browser that a program leaves open', async () => {
+    arrange({ config: config(exec()), login: `${PLUGIN}(${WAIT_FOR_USER}) >&2 &`, status: { token: ONE } });
+    await logIn();
+    write('done', '');
+  });
+
+  it('lets a request be cancelled while the program runs again', async () => {
+    arrange({ config: config(exec(), viaGateway()), status: { token: ONE } });
+    await logIn();
+    write('login', PLUGIN + WAIT_FOR_USER);
+    gateway.revoked.add(ONE);
+    const controller = new AbortController();
+    const request = failsWith(source.api.json({ path: '/version', signal: controller.signal }), /cancelled/);
+    await lab.waitFor('the second run', () => runs().length === 2);
+    controller.abort();
+    await request;
   });
 });

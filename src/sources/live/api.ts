@@ -3,13 +3,15 @@ import { setMaxListeners } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { pipeline } from 'node:stream';
+import { urlToHttpOptions } from 'node:url';
 import { createGunzip } from 'node:zlib';
 import { UserError } from '../../core/cluster/user-error';
-import { ApiError, connectionError, hasStatus, isFromKubelet, timedOut } from './errors';
+import { ApiError, cancelled, connectionError, hasStatus, isFromKubelet, timedOut } from './errors';
 import type { Target } from './kubeconfig';
 import type { Grant, Login } from './login';
 import { isLoopback } from './proxy';
 import { rest, retryDelay } from './retry';
+import type { TunnelOptions } from './tunnel';
 import { Turns } from './turns';
 
 const SILENCE_MS = 20_000;
@@ -57,6 +59,8 @@ export class Api {
   readonly server: string;
 
   private readonly turns = new Turns(MAX_PARALLEL);
+  /** Where a renewed login got a 401 too. It is not renewed for them again, so that it cannot loop. */
+  private readonly refusing = new Set<string>();
   private readonly compress: boolean;
 
   constructor(
@@ -95,15 +99,21 @@ export class Api {
   /** A write is repeated only after a 401: nothing has happened by then. */
   private async persist<T>(request: ApiRequest, consume: (body: Body) => Promise<T>): Promise<T> {
     const isRead = (request.method ?? 'GET') === 'GET';
+    const place = `${request.method ?? 'GET'} ${request.path} ${String(request.query?.watch)}`;
     let renewed = false;
     for (let retries = 0; ; retries++) {
-      const grant = await this.login.current();
+      const grant = await this.grantFor(request);
       try {
-        return await consume(await this.ask(request, grant));
+        const body = await this.ask(request, grant);
+        this.refusing.delete(place);
+        return await consume(body);
       } catch (error) {
-        if (!renewed && hasStatus(error, 401) && !isFromKubelet(error) && this.login.renew(grant)) {
-          renewed = true;
-          continue;
+        if (hasStatus(error, 401) && !isFromKubelet(error)) {
+          if (renewed) this.refusing.add(place);
+          else if (!this.refusing.has(place) && this.login.renew(grant)) {
+            renewed = true;
+            continue;
+          }
         }
         const delay = isRead ? retryDelay(error, retries, request.forwarded) : undefined;
         if (delay === undefined) throw error;
@@ -111,6 +121,19 @@ export class Api {
         await rest(delay, request.signal ? AbortSignal.any([this.closed, request.signal]) : this.closed);
       }
     }
+  }
+
+  /** A login can take minutes. It goes on for the others when this request is cancelled. */
+  private async grantFor({ signal = this.closed }: ApiRequest): Promise<Grant> {
+    if (this.closed.aborted || signal.aborted) throw cancelled(this.server);
+    return new Promise((resolve, reject) => {
+      const cancel = (): void => reject(cancelled(this.server));
+      signal.addEventListener('abort', cancel);
+      void this.login
+        .current()
+        .then(resolve, reject)
+        .finally(() => signal.removeEventListener('abort', cancel));
+    });
   }
 
   private async ask(request: ApiRequest, grant: Grant): Promise<Body> {
@@ -143,12 +166,12 @@ export class Api {
     };
 
     const stop = new AbortController();
-    const timer = setTimeout(() => stop.abort(timedOut(server, timeoutMs)), timeoutMs);
-    const cancel = (): void => stop.abort(new UserError(t('The request to {0} was cancelled.', server)));
+    const timer = setTimeout(() => stop.abort(timedOut(server, timeoutMs, grant.proxy)), timeoutMs);
+    const cancel = (): void => stop.abort(cancelled(server));
     const signals = signal ? [this.closed, signal] : [this.closed];
     for (const each of signals) each.addEventListener('abort', cancel);
     if (signals.some(({ aborted }) => aborted)) cancel();
-    const failure = (error: unknown): UserError => connectionError(server, stop.signal.reason ?? error);
+    const failure = (error: unknown): UserError => connectionError(server, stop.signal.reason ?? error, grant.proxy);
     const finish = (): void => {
       clearTimeout(timer);
       for (const each of signals) each.removeEventListener('abort', cancel);
@@ -171,8 +194,13 @@ export class Api {
     try {
       const response = await new Promise<IncomingMessage>((resolve, reject) => {
         stop.signal.throwIfAborted();
-        const options = { ...grant.options, method, headers, signal: stop.signal };
-        (url.protocol === 'https:' ? https : http).request(url, options, resolve).on('error', reject).end(payload);
+        const tunnel: TunnelOptions = { tunnelSignal: stop.signal };
+        const options = { ...grant.options, ...tunnel, method, headers, signal: stop.signal };
+        // The editor wraps `request`, and there replaces our agent with one for its own proxy settings.
+        const request = grant.isRouted
+          ? new http.ClientRequest({ ...urlToHttpOptions(url), ...options }, resolve)
+          : (url.protocol === 'https:' ? https : http).request(url, options, resolve);
+        request.on('error', reject).end(payload);
         // A request that still waits for a proxy's tunnel does not report being aborted.
         stop.signal.addEventListener('abort', () => reject(failure(undefined)));
       });

@@ -47,9 +47,13 @@ export function hasStatus(error: unknown, status: number): error is ApiError {
   return error instanceof ApiError && error.status === status;
 }
 
-/** Whether the API server itself refused, for lack of a permission. */
+/** Whether the API server itself refused, for lack of the permission. A refused impersonation is a failed login. */
 export function isForbidden(error: unknown): boolean {
-  return hasStatus(error, 403) && error.detail !== undefined;
+  return hasStatus(error, 403) && error.detail !== undefined && !error.detail.includes(' cannot impersonate ');
+}
+
+export function isUntrusted(error: unknown): boolean {
+  return UNTRUSTED.test(errorCode(error) ?? '');
 }
 
 /** Whether the API server itself has no such thing. It says so in plain text for a group that it does not serve. */
@@ -73,17 +77,89 @@ function describeStatus(server: string, status: number, detail?: string): string
   );
 }
 
-export function timedOut(server: string, milliseconds: number): UserError {
+export function cancelled(server: string): UserError {
+  return new UserError(t('The request to {0} was cancelled.', server));
+}
+
+export function timedOut(server: string, milliseconds: number, proxy?: URL): UserError {
   const seconds = Math.max(2, Math.round(milliseconds / 1000));
   return new ConnectionError(
-    t('{0} did not answer for {1} seconds. Check your network or VPN, and that the cluster is up.', server, seconds),
+    proxy
+      ? t(
+          '{0} did not answer for {1} seconds through the proxy {2}. Check that both are up.',
+          server,
+          seconds,
+          shown(proxy),
+        )
+      : t(
+          '{0} did not answer for {1} seconds. Check your network or VPN, and that the cluster is up.',
+          server,
+          seconds,
+        ),
     'ETIMEDOUT',
   );
 }
 
-/** Words a failure of the connection. Only its code is passed on, as a message can quote an address with a password. */
-export function connectionError(server: string, error: unknown): UserError {
+/** Without its user name and password. */
+function shown({ protocol, host }: URL): string {
+  return `${protocol}//${host}`;
+}
+
+/** The proxy would not open a tunnel. `answer` is an HTTP status or the name of a SOCKS reply, never its own text. */
+export function proxyRefused(proxy: URL, server: string, answer: number | string): UserError {
+  return new ConnectionError(describeRefusal(shown(proxy), server, answer), 'EPROXY');
+}
+
+function describeRefusal(proxy: string, server: string, answer: number | string): string {
+  if ([401, 407, 'Authentication'].includes(answer)) {
+    return t(
+      'The proxy {0} wants a login, or did not accept yours ({1}). Put your user name and password in proxy-url or HTTPS_PROXY.',
+      proxy,
+      answer,
+    );
+  }
+  if ([403, 405, 'NotAllowed'].includes(answer)) {
+    return t(
+      'The proxy {0} does not allow a connection to {1} ({2}). Ask its administrator, or bypass it.',
+      proxy,
+      server,
+      answer,
+    );
+  }
+  return t(
+    'The proxy {0} could not reach {1} ({2}). Check that the cluster is up, or bypass the proxy.',
+    proxy,
+    server,
+    answer,
+  );
+}
+
+export function proxyFailed(proxy: URL, error: unknown, code = errorCode(error) ?? 'ECONNRESET'): UserError {
   if (error instanceof UserError) return error;
+  return new ConnectionError(
+    t(
+      'The connection to the proxy {0} failed ({1}). Check that it is up, and proxy-url or HTTPS_PROXY.',
+      shown(proxy),
+      code,
+    ),
+    code,
+  );
+}
+
+/** The SOCKS library tells its failures apart only by their messages. */
+function socksError(proxy: URL, server: string, error: Error): UserError {
+  const { message } = error;
+  const reply = /authentication/i.test(message) ? 'Authentication' : /rejected connection - (\w+)/.exec(message)?.[1];
+  if (reply) return proxyRefused(proxy, server, reply);
+  return proxyFailed(proxy, error, message.includes('timed out') ? 'ETIMEDOUT' : /\bE[A-Z_]{3,}\b/.exec(message)?.[0]);
+}
+
+/** Words a failure of the connection. Only its code is passed on, as a message can quote an address with a password. */
+export function connectionError(server: string, error: unknown, proxy?: URL): UserError {
+  if (error instanceof UserError) return error;
+  if (proxy?.protocol.startsWith('socks') && error instanceof Error && !errorCode(error)) {
+    return socksError(proxy, server, error);
+  }
   const code = errorCode(error) ?? 'ECONNRESET';
   return new ConnectionError(describeCode(server, code), code);
 }

@@ -3,12 +3,14 @@ import { t } from '@vscode/l10n';
 import { readFile } from 'node:fs/promises';
 import type { Agent, OutgoingHttpHeaders } from 'node:http';
 import type { RequestOptions } from 'node:https';
+import { checkServerIdentity, type ConnectionOptions } from 'node:tls';
 import { isRecord, list, map, scalar, text } from '../../core/cluster/shape';
 import { UserError } from '../../core/cluster/user-error';
 import { errorCode } from '../error-code';
 import { runExecPlugin } from './exec-plugin';
 import type { Entry, Target } from './kubeconfig';
-import { isLoopback, proxyFromEnvironment } from './proxy';
+import { bypassesProxy, hostOf, isLoopback, proxyFromEnvironment } from './proxy';
+import { tunnelAgent } from './tunnel';
 
 const TOKEN_FILE_MS = 60_000;
 /** With one of these, kubectl does not run the login program. */
@@ -19,6 +21,9 @@ export interface Grant {
   options: Omit<RequestOptions, 'headers'>;
   headers: OutgoingHttpHeaders;
   expiresAt: number;
+  proxy?: URL;
+  /** The kubeconfig or the environment has decided on the proxy, and the editor's own settings must not apply. */
+  isRouted: boolean;
   /** The server has taken it at least once. */
   accepted?: boolean;
 }
@@ -30,21 +35,37 @@ function base64(value: string | undefined): string | undefined {
 /** The file wins over a token in the kubeconfig, which stands in while the file cannot be read. */
 async function readToken(file: string, standIn: string | undefined): Promise<string> {
   try {
-    return (await readFile(file, 'utf8')).trim();
+    const token = (await readFile(file, 'utf8')).trim();
+    if (!token) throw new UserError(t('The token file {0} is empty. Log in to the cluster again, then retry.', file));
+    return token;
   } catch (error) {
     if (standIn) return standIn;
     throw error;
   }
 }
 
-/** The client library sends only `as`. */
+/** The client library sends only `as`, and only in Latin-1. */
 function impersonation(user: Entry): OutgoingHttpHeaders {
-  const [groups, uid] = [list(scalar)(user['as-groups']), scalar(user['as-uid'])];
   const extra = Object.entries(map(list(scalar))(user['as-user-extra']) ?? {});
+  const fields: [string, unknown][] = [
+    ['User', [user.as]],
+    ['Uid', [user['as-uid']]],
+    ['Group', user['as-groups']],
+    ...extra.map(([key, values]): [string, unknown] => [`Extra-${encodeURIComponent(key)}`, values]),
+  ];
+  const headers: OutgoingHttpHeaders = {};
+  for (const [name, given] of fields) {
+    const values = list(scalar)(given)?.filter(Boolean) ?? [];
+    if (values.length > 0) headers[`Impersonate-${name}`] = values.map((it) => Buffer.from(it).toString('latin1'));
+  }
+  return headers;
+}
+
+/** Makes the client library's SOCKS agent fit for a server, whose address it forgets before it checks the certificate. */
+function throughSocks(agent: Agent, server: URL, servername = hostOf(server)): RequestOptions {
   return {
-    ...(groups?.length && { 'Impersonate-Group': groups }),
-    ...(uid && { 'Impersonate-Uid': uid }),
-    ...Object.fromEntries(extra.map(([key, values]) => [`Impersonate-Extra-${encodeURIComponent(key)}`, values])),
+    agent: Object.assign(agent, { protocol: server.protocol }),
+    checkServerIdentity: (_, certificate) => checkServerIdentity(servername, certificate),
   };
 }
 
@@ -57,6 +78,8 @@ export class Login {
   constructor(
     private readonly target: Target,
     private readonly signal: AbortSignal,
+    /** Gets what a login program asks of the user while it waits. */
+    private readonly onPrompt?: (sentence: string) => void,
   ) {
     signal.addEventListener('abort', () => this.agents.forEach((agent) => agent.destroy()));
   }
@@ -83,19 +106,22 @@ export class Login {
   private async obtain(): Promise<Grant> {
     const { name, server, cluster } = this.target;
     const { user, expiresAt } = await this.credentials();
-    const proxy = [text(cluster['proxy-url']), proxyFromEnvironment(new URL(server))].find(Boolean);
-    if (proxy && !(/^(https?|socks5h?):/.test(proxy) && URL.canParse(proxy))) {
-      throw new UserError(
-        t('The proxy of context "{0}" is not a valid address. Correct proxy-url or HTTPS_PROXY.', name),
-      );
-    }
+    const url = new URL(server);
+    const proxy = this.proxy(url);
     if (isRecord(user.token)) {
       throw new UserError(t('The token of context "{0}" is not text. Correct it in the kubeconfig.', name));
     }
+    if (/[^ -~]/.test(text(user.token) ?? '')) {
+      throw new UserError(
+        t('The token of context "{0}" holds a line break or another stray character. Remove it.', name),
+      );
+    }
+    const isSocks = proxy?.protocol.startsWith('socks');
     const entry = {
       ...cluster,
       server,
-      'proxy-url': proxy,
+      // kubectl leaves it to a SOCKS proxy to look up the name.
+      'proxy-url': isSocks ? proxy?.href.replace(/^socks5:/, 'socks5h:') : undefined,
       // The library refuses plain HTTP, as `kubectl proxy` serves it, without this.
       ...(server.startsWith('http:') && { 'insecure-skip-tls-verify': true }),
     };
@@ -104,19 +130,37 @@ export class Login {
     config.loadFromString(
       JSON.stringify({
         clusters: [{ name: 'one', cluster: entry }],
-        users: [{ name: 'one', user }],
+        users: [{ name: 'one', user: { ...user, as: undefined } }],
         contexts: [{ name: 'one', context: { cluster: 'one', user: 'one' } }],
         'current-context': 'one',
       }),
     );
     const applied: RequestOptions = {};
     await config.applyToHTTPSOptions(applied);
-    const { headers, ...options } = applied;
+    const { headers, auth, agent: given, ...secure } = applied;
+    // As for kubectl, the kubeconfig's authority need not be a root.
+    const tls = { ...secure, allowPartialTrustChain: true };
+    const fresh = proxy && !isSocks ? tunnelAgent(proxy, url, tls as ConnectionOptions) : (given as Agent);
+    const agent = this.keepAlive(fresh, String(tls.cert));
+    // A cluster that names no authority needs the system's, which only the editor's route brings.
+    const needsNoEditor = Boolean(tls.ca) || tls.rejectUnauthorized === false;
     return {
-      options: { ...options, agent: this.keepAlive(options.agent as Agent, String(options.cert)) },
+      options: { ...tls, auth, agent, ...(isSocks && throughSocks(agent, url, tls.servername)) },
       headers: { ...(headers as OutgoingHttpHeaders), ...impersonation(user) },
       expiresAt,
+      proxy,
+      isRouted: Boolean(cluster['proxy-url']) || (needsNoEditor && (proxy !== undefined || bypassesProxy(url))),
     };
+  }
+
+  private proxy(server: URL): URL | undefined {
+    const { name, cluster } = this.target;
+    const proxy = [text(cluster['proxy-url']), proxyFromEnvironment(server)].find(Boolean);
+    if (!proxy) return undefined;
+    if (/^(https?|socks5h?):/i.test(proxy) && URL.canParse(proxy)) return new URL(proxy);
+    throw new UserError(
+      t('The proxy of context "{0}" is not a valid address. Correct proxy-url or HTTPS_PROXY.', name),
+    );
   }
 
   /** The user's entry, with what the library cannot get safely turned into a plain token or certificate. */
@@ -130,7 +174,7 @@ export class Login {
       return { user: { ...user, token }, expiresAt: Date.now() + TOKEN_FILE_MS };
     }
     if (!exec || OWN_CREDENTIALS.some((field) => user[field])) return { user, expiresAt: Infinity };
-    const status = await runExecPlugin(this.target, this.signal);
+    const status = await runExecPlugin(this.target, this.signal, { onPrompt: this.onPrompt });
     const certificate = status.clientCertificateData && {
       'client-certificate-data': base64(status.clientCertificateData),
       'client-key-data': base64(status.clientKeyData),

@@ -4,7 +4,7 @@ function variable(name: string): string | undefined {
   return [process.env[name], process.env[name.toLowerCase()]].find(Boolean);
 }
 
-function hostOf({ hostname }: URL): string {
+export function hostOf({ hostname }: URL): string {
   return hostname.replace(/^\[|\]$/g, '');
 }
 
@@ -30,10 +30,15 @@ function isExempt(server: URL, rule: string): boolean {
   return name === server.hostname || host.endsWith(name.startsWith('.') ? name : `.${name}`);
 }
 
+/** Whether kubectl would go straight to the server, whatever proxy the environment names. */
+export function bypassesProxy(server: URL): boolean {
+  const rules = (variable('NO_PROXY') ?? '').toLowerCase().split(/[\s,]+/);
+  return isLoopback(server) || rules.some((rule) => rule && isExempt(server, rule));
+}
+
 /** The proxy that kubectl would take from `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY`. */
 export function proxyFromEnvironment(server: URL): string | undefined {
   const proxy = variable(server.protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY');
-  const rules = (variable('NO_PROXY') ?? '').toLowerCase().split(/[\s,]+/);
-  if (!proxy || isLoopback(server) || rules.some((rule) => rule && isExempt(server, rule))) return undefined;
+  if (!proxy || bypassesProxy(server)) return undefined;
   return proxy.includes('://') ? proxy : `http://${proxy}`;
 }
