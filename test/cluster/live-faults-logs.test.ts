@@ -74,6 +74,11 @@ describe('a diagnosis whose log cannot be read', function () {
     assert.match(await whyUnseen(await open(), 'proxied'), /not as a Kubernetes API server does/);
   });
 
+  it('does not call the pod deleted when its node is gone', async () => {
+    await lab.create(pod('orphan', { on: 'removed' }));
+    assert.match((await (await open()).log(logOf('orphan'))).unseen.why, /Node removed is no longer/);
+  });
+
   it('says that the pod was deleted meanwhile', async () => {
     await crash('deleted');
     const source = await open({ watch: true });

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
+import { config } from '@vscode/l10n';
 import { stringify } from 'yaml';
+import { readJson } from '../../scripts/lib/project.mjs';
 import { READER_ROLE } from '../../src/core/diagnosis/ask-admin';
 import { diagnose, diagnoseAll } from '../../src/core/diagnosis/diagnose';
 import { assess } from '../../src/core/manifest/assist/assess';
@@ -142,6 +144,13 @@ describe('a user with few rights', function () {
         assert.deepEqual([asked.subject.name, asked.findings[0].confidence], [report.subject.name, 'certain']);
       });
     }
+
+    it('gets the message for what was refused in another language', async () => {
+      config({ contents: readJson('l10n/bundle.l10n.zh-cn.json') });
+      const source = await sourceFor('engineer').finally(() => config({ contents: {} }));
+      const [message] = messagesOf(await diagnose(source, { kind: 'Job', name: 'pretrain', namespace }));
+      assert.match(message, /^- .*\p{Script=Han}/mu);
+    });
 
     it('is told of the taint too, where the message allows both', async () => {
       const [cause] = (await reportFor('engineer', 'Deployment/finetune')).findings;

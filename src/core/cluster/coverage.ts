@@ -2,6 +2,8 @@
 export interface Unseen {
   what: string;
   why: string;
+  /** A permission would show it. */
+  refused?: boolean;
 }
 
 /** How much of a list a source saw. `unseen` explains a gap, or states the assumption behind `all`. */

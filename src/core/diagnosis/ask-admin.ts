@@ -22,8 +22,9 @@ export function lackOf(verb: string, resource: string, namespace?: string): stri
       );
 }
 
-/** Knows `lackOf` by its fixed words, in any language, so that it also works on the gaps that a snapshot recorded. */
-function isRefusal({ why }: Unseen): boolean {
+/** An older snapshot has no `refused`, only the words of `lackOf`, which are known in the present language. */
+function isRefusal({ why, refused }: Unseen): boolean {
+  if (refused) return true;
   const blank = '\0';
   return [undefined, blank].some((namespace) =>
     lackOf(blank, blank, namespace)

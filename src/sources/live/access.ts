@@ -1,15 +1,24 @@
-import type { Coverage } from '../../core/cluster/coverage';
+import { t } from '@vscode/l10n';
+import type { Coverage, Unseen } from '../../core/cluster/coverage';
+import type { Reading } from '../../core/cluster/source';
 import { lackOf } from '../../core/diagnosis/ask-admin';
 import { describeList } from '../answers';
 import { nameOf, type Resource } from '../resource';
-import { isForbidden, reasonOf } from './errors';
+import { hasStatus, isForbidden, reasonOf } from './errors';
 
 /** Why a request failed: the permission that it needs, or what went wrong. */
-export function whyUnseen(error: unknown, verb: 'get' | 'list', resource: string, namespace?: string): string {
-  return isForbidden(error) ? lackOf(verb, resource, namespace) : reasonOf(error);
+function whyUnseen(error: unknown, verb: 'get' | 'list', resource: string, namespace?: string): Omit<Unseen, 'what'> {
+  if (hasStatus(error, 403) && error.detail?.includes('User "system:anonymous"')) {
+    return { why: t("The request arrived without a login. Check the context's user in the kubeconfig.") };
+  }
+  return isForbidden(error) ? { why: lackOf(verb, resource, namespace), refused: true } : { why: reasonOf(error) };
+}
+
+export function failedGet(error: unknown, what: string, resource: string, namespace?: string): Reading<never> {
+  return { state: 'unseen', unseen: { what, ...whyUnseen(error, 'get', resource, namespace) } };
 }
 
 export function failedList(error: unknown, resource: Resource, namespace?: string): Coverage {
   const why = whyUnseen(error, 'list', nameOf(resource), resource.namespaced ? namespace : undefined);
-  return { seen: 'none', unseen: { what: describeList(resource, namespace), why } };
+  return { seen: 'none', unseen: { what: describeList(resource, namespace), ...why } };
 }

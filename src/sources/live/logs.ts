@@ -3,7 +3,7 @@ import { KINDS } from '../../core/cluster/kinds';
 import type { Pod } from '../../core/cluster/objects/pod';
 import type { LogRequest, Reading } from '../../core/cluster/source';
 import { ABSENT, describeLog, MAX_LOG_BYTES, unseen, withoutCutLine } from '../answers';
-import { whyUnseen } from './access';
+import { failedGet } from './access';
 import type { Api } from './api';
 import { ApiError, isFromKubelet, isNotFound, isTimeout } from './errors';
 import { isPathSafe, resourcePath } from './paths';
@@ -80,10 +80,17 @@ export class Logs {
       }
       if (HAS_NOT_RUN.test(error.detail)) return ABSENT;
       if (isNotFound(error)) {
+        // The server names a node that is gone as if it were a pod.
+        if (node && node !== request.pod && error.detail.includes(`"${node}" not found`)) {
+          return unseen(
+            what,
+            t('Node {0} is no longer in the cluster. Look in your log storage, if there is one.', node),
+          );
+        }
         // A pod that was on a node a moment ago did have a log.
         return node ? unseen(what, t('The pod has been deleted. Look in your log storage, if there is one.')) : ABSENT;
       }
     }
-    return unseen(what, whyUnseen(error, 'get', 'pods/log', request.namespace));
+    return failedGet(error, what, 'pods/log', request.namespace);
   }
 }

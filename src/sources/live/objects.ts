@@ -4,7 +4,7 @@ import { isRecord } from '../../core/cluster/shape';
 import type { RawObject, Reading } from '../../core/cluster/source';
 import { ABSENT, unseen } from '../answers';
 import { isSecret, nameOf, type Resource } from '../resource';
-import { whyUnseen } from './access';
+import { failedGet } from './access';
 import type { Api } from './api';
 import type { Discovery } from './discovery';
 import { ApiError, isNotFound, reasonOf } from './errors';
@@ -20,7 +20,7 @@ async function getFrom(api: Api, resource: Resource, ref: Ref, namespace: string
     } catch (error) {
       if (isNotFound(error)) continue;
       const scope = resource.namespaced ? namespace : undefined;
-      return unseen(formatRef(ref), whyUnseen(error, 'get', nameOf(resource), scope));
+      return failedGet(error, formatRef(ref), nameOf(resource), scope);
     }
   }
   return ABSENT;
