@@ -61,7 +61,8 @@ export async function startCodeServer({ kubeconfig, settings = {}, vsix, env: ex
 
   try {
     if (vsix) await outputOf(program, [...args, '--install-extension', vsix], { env });
-    const disabled = ['telemetry', 'update-check', 'workspace-trust', 'proxy'].map((name) => `--disable-${name}`);
+    const disabled = ['telemetry', 'update-check', 'proxy'].map((name) => `--disable-${name}`);
+    if (!settings['security.workspace.trust.enabled']) disabled.push('--disable-workspace-trust');
     // There is no password, so it listens on loopback only.
     server = startServer([program, ...args, '--bind-addr=127.0.0.1:0', ...disabled], inDir('server.log'), env);
     browser = await chromium.launch({
