@@ -75,3 +75,7 @@ export function printOutcome(
 export function complaint(sentence: string): string {
   return `gpu-doctor: ${visibleLine(sentence).trim()}\n`;
 }
+
+export function onPrompt(sentence: string): void {
+  process.stderr.write(complaint(sentence));
+}

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Source } from '../core/cluster/source';
 import type { Progress } from '../sources/live';
 import { Connection, originLabel, type OpenRequest } from './connection/connection';
-import { describeFailure } from './messages';
+import { describeFailure, withoutLinks } from './messages';
 
 export type SessionState =
   | { type: 'closed' }
@@ -116,6 +116,7 @@ export class Session implements vscode.Disposable {
       onProgress: (progress) => {
         if (!signal.aborted && this.current.type === 'opening') this.enter({ ...this.current, progress });
       },
+      onPrompt: (sentence) => void vscode.window.showWarningMessage(withoutLinks(sentence)),
       onChange: () => this.clusterChanged.fire(),
     });
     if (signal.aborted) connection.close();

@@ -10,7 +10,10 @@ import { loadClusterFacts } from '../../src/core/manifest/facts';
 import { lint } from '../../src/core/manifest/lint';
 import { rowsOf, sections } from '../../src/core/overview/outline';
 import { buildOverview } from '../../src/core/overview/overview';
+import { capture } from '../../src/core/snapshot/capture';
+import { openDump } from '../../src/sources/dump';
 import { connect } from '../../src/sources/live';
+import { writeSnapshot } from '../../src/sources/snapshot/write';
 import { sharedLab } from '../lab';
 import { createBrokenCluster } from '../lab/broken-cluster';
 import { refused } from '../support/diagnosis';
@@ -148,8 +151,12 @@ describe('a user with few rights', function () {
     it('gets the message for what was refused in another language', async () => {
       config({ contents: readJson('l10n/bundle.l10n.zh-cn.json') });
       const source = await sourceFor('engineer').finally(() => config({ contents: {} }));
-      const [message] = messagesOf(await diagnose(source, { kind: 'Job', name: 'pretrain', namespace }));
-      assert.match(message, /^- .*\p{Script=Han}/mu);
+      const file = path.join(folder(), 'snapshot.json');
+      await writeSnapshot(await capture(source), file);
+      for (const each of [source, await openDump(file)]) {
+        const [message] = messagesOf(await diagnose(each, { kind: 'Job', name: 'pretrain', namespace }));
+        assert.match(message, /^- .*\p{Script=Han}/mu);
+      }
     });
 
     it('is told of the taint too, where the message allows both', async () => {

@@ -11,7 +11,7 @@ import { shellWord } from '../../core/report/shell';
 import { diagnoseLive } from '../../sources/live';
 import { exitStatus } from '../exit-status';
 import type { SharedOptions } from '../options';
-import { printOutcome } from '../output';
+import { onPrompt, printOutcome } from '../output';
 import { withProgress } from '../progress';
 import { parseSubject } from '../subject';
 import { withSource } from '../with-source';
@@ -80,7 +80,9 @@ async function examine(subject: Ref, options: SharedOptions): Promise<Outcome> {
   const { from, demo, kubeconfig, context, namespace, allNamespaces } = options;
   const isInOneLiveNamespace = from === undefined && !demo && (namespace !== undefined || !allNamespaces);
   const report = isInOneLiveNamespace
-    ? await withProgress((onProgress) => diagnoseLive({ kubeconfig, context, namespace, onProgress }, subject))
+    ? await withProgress((onProgress) =>
+        diagnoseLive({ kubeconfig, context, namespace, onProgress, onPrompt }, subject),
+      )
     : await withSource(options, (source) => diagnose(source, { ...subject, namespace }));
   return { reports: [report] };
 }

@@ -26,6 +26,8 @@ export interface ConnectOptions {
   /** Cancels connecting, which then fails with the signal's reason. It has no effect afterwards. */
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
+  /** Gets what a login program asks of the user while it waits, such as a code to enter. */
+  onPrompt?: (sentence: string) => void;
   /** How long the server may stay silent on a request. */
   timeoutMs?: number;
 }
@@ -41,7 +43,7 @@ async function logIn(options: Omit<ConnectOptions, 'watch'>): Promise<ServerSour
   signal?.throwIfAborted();
 
   const lifetime = new AbortController();
-  const api = new Api(target, new Login(target, lifetime.signal), lifetime.signal, options.timeoutMs);
+  const api = new Api(target, new Login(target, lifetime.signal, options.onPrompt), lifetime.signal, options.timeoutMs);
   const origin = { context: target.name, ...(kubeconfig && { kubeconfig: path.resolve(kubeconfig) }) };
   return new ServerSource({ type: 'live', ...origin }, namespace, api, lifetime, options.onProgress);
 }

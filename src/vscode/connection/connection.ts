@@ -12,6 +12,7 @@ export interface OpenRequest {
 interface Hooks {
   signal: AbortSignal;
   onProgress: (progress: Progress) => void;
+  onPrompt: (sentence: string) => void;
   onChange: () => void;
 }
 
@@ -37,7 +38,7 @@ export class Connection {
   private readonly stopListening?: () => void;
 
   /** The sources bring the Kubernetes client with them, so they are loaded here and not on activation. */
-  static async open(request: OpenRequest, { signal, onProgress, onChange }: Hooks): Promise<Connection> {
+  static async open(request: OpenRequest, { signal, onProgress, onPrompt, onChange }: Hooks): Promise<Connection> {
     const [{ openSource, closeSource }, { isLive }] = await Promise.all([
       import('../../sources'),
       import('../../sources/live'),
@@ -51,6 +52,7 @@ export class Connection {
       earlyPast: 5000,
       signal,
       onProgress,
+      onPrompt,
     });
     return new Connection(request, source, isLive(source) ? source : undefined, () => closeSource(source), onChange);
   }
