@@ -1,4 +1,5 @@
 # What GPU Doctor reads for a full diagnosis. It changes nothing and reads no Secrets. See docs/permissions.md.
+# The editor watches nodes, pods and any list of over 500 items, where it would otherwise ask again and again.
 # A rule for an API group that your cluster does not have does no harm.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -23,13 +24,13 @@ rules:
         persistentvolumeclaims,
         persistentvolumes,
       ]
-    verbs: [get, list]
+    verbs: [get, list, watch]
   - apiGroups: [apps]
     resources: [deployments, replicasets, statefulsets, daemonsets]
-    verbs: [get, list]
+    verbs: [get, list, watch]
   - apiGroups: [batch]
     resources: [jobs, cronjobs]
-    verbs: [get, list]
+    verbs: [get, list, watch]
   - apiGroups: [node.k8s.io]
     resources: [runtimeclasses]
     verbs: [get, list]
@@ -38,23 +39,23 @@ rules:
     verbs: [get, list]
   - apiGroups: [storage.k8s.io]
     resources: [storageclasses, csinodes, csidrivers, csistoragecapacities, volumeattachments]
-    verbs: [get, list]
+    verbs: [get, list, watch]
   - apiGroups: [resource.k8s.io]
     resources: [deviceclasses, resourceslices, resourceclaims, resourceclaimtemplates]
-    verbs: [get, list]
+    verbs: [get, list, watch]
   # Autoscalers, queues and gang schedulers.
   - apiGroups: [karpenter.sh]
     resources: [nodeclaims]
-    verbs: [get, list]
+    verbs: [get, list, watch]
   - apiGroups: [kueue.x-k8s.io]
     resources: [workloads, localqueues, clusterqueues, resourceflavors]
-    verbs: [get, list]
+    verbs: [get, list, watch]
   - apiGroups: [scheduling.volcano.sh, scheduling.run.ai]
     resources: [podgroups, queues]
-    verbs: [get, list]
+    verbs: [get, list, watch]
   - apiGroups: [scheduling.x-k8s.io]
     resources: [podgroups]
-    verbs: [get, list]
+    verbs: [get, list, watch]
   # The GPU Operator's settings, to word a fix for them.
   - apiGroups: [nvidia.com]
     resources: [clusterpolicies]

@@ -105,4 +105,12 @@ describe('a cold diagnosis on a cluster of many pods', function () {
     await lab.create(waiting('late'));
     await catchesUp(source);
   });
+
+  it("opens early and takes the rest in pages from the server's cache", async () => {
+    const source = await open({ watch: true, earlyPast: 500, namespace: 'cold' });
+    await lab.waitFor('every pod', () => source.cluster.podCoverage().seen === 'all');
+    assert.deepEqual([relay.count(WHOLE_LIST), relay.count(/NotOlderThan/)], [2, 1]);
+    await lab.create(waiting('later'));
+    await catchesUp(source);
+  });
 });

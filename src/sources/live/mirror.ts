@@ -137,16 +137,12 @@ export class Mirror<T extends { metadata: Metadata }> {
 
   /**
    * An object stays the same value, so that what was worked out from it is kept, unless a field that we read has
-   * changed. A heartbeat changes none, so the version that is held can be older than the server's.
+   * changed. A heartbeat changes only the version, from which nothing is worked out.
    */
   private update(item: T): boolean {
     const held = this.collection.find(item.metadata);
-    if (held) {
-      const { resourceVersion } = item.metadata;
-      item.metadata.resourceVersion = held.metadata.resourceVersion;
-      if (shareWith(item, held)) return false;
-      item.metadata.resourceVersion = resourceVersion;
-    }
+    if (held) held.metadata.resourceVersion = item.metadata.resourceVersion;
+    if (shareWith(item, held)) return false;
     this.collection.set(item);
     return true;
   }

@@ -33,6 +33,7 @@ function assertHolds(cluster, pods) {
       .filter(here)
       .map(({ spec }) => Number(spec.containers[0].resources.limits['nvidia.com/gpu'] ?? 0));
     assert.deepEqual(names(cluster.podsOn(name)), names(pods.filter(here)));
+    assert.deepEqual(cluster.factsOn(name, keyOf), cluster.podsOn(name).map(keyOf));
     assert.deepEqual(names(cluster.residents(name)), names(live.filter(here)));
     assert.equal(
       cluster.usage(name).get('nvidia.com/gpu') ?? 0,
