@@ -60,7 +60,12 @@ async function survey(source: Source, options: SharedOptions): Promise<Outcome> 
   const pods = source.cluster.podCoverage(namespace);
   const [first] = reports;
   if (!first && pods.seen === 'none') {
-    throw new UserError(t('No pod could be read, so nothing was diagnosed. {0}', pods.unseen?.why ?? ''));
+    const why = pods.unseen?.why ?? '';
+    throw new UserError(
+      pods.unseen?.refused && options.namespace === undefined
+        ? t('No pod could be read, so nothing was diagnosed. If you may read one namespace, name it with -n. {0}', why)
+        : t('No pod could be read, so nothing was diagnosed. {0}', why),
+    );
   }
   const closing = first
     ? {

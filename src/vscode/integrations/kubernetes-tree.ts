@@ -27,6 +27,14 @@ export class KubernetesTree {
     const node = component(kubernetes, 'clusterexplorer').resolveCommandTarget(row);
     if (node?.nodeType !== 'resource') return;
     const kubeconfig = kubeconfigOf(component(kubernetes, 'configuration').getKubeconfigPath());
+    // That extension's path may come from the workspace's settings, and a kubeconfig can name a program.
+    if (kubeconfig && !vscode.workspace.isTrusted) {
+      throw new UserError(
+        t(
+          "The Kubernetes extension's kubeconfig is not used in an untrusted workspace. Use Connect to Cluster instead.",
+        ),
+      );
+    }
     const context = await this.contextOfTree(kubeconfig);
     // Only now, since it makes the tree draw itself afresh.
     this.watch(kubernetes);
