@@ -17,6 +17,6 @@ async function measure({ kubeconfig, context, etcd }, nodes) {
 }
 
 export default function run() {
-  build('client', 'extension', 'webview');
+  build('extension', 'webview');
   return onEachSize(measure);
 }

@@ -13,7 +13,7 @@ const names = process.argv.length > 2 ? process.argv.slice(2) : known;
 const unknown = names.find((name) => !known.includes(name));
 if (unknown) fail(`There is no benchmark "${unknown}". The benchmarks are ${known.join(', ')}.`);
 
-build('cli');
+build('libraries', 'cli');
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'gpu-doctor-bench-'));
 process.on('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
 process.on('SIGINT', () => process.exit(130));

@@ -1,8 +1,9 @@
-// Usage: npm run build -- [client] [cli] [extension] [webview] [--sourcemap] [--watch]
+// Usage: npm run build -- [libraries] [cli] [extension] [webview] [--sourcemap] [--watch]
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { ensureInstalled, fail, root } from './lib/project.mjs';
+import { LIBRARIES, librariesApart } from './libraries.mjs';
 import { licencesFor } from './licences.mjs';
 
 const forNode = {
@@ -15,21 +16,17 @@ const forNode = {
   supported: { 'dynamic-import': false },
 };
 
-const CLIENT = '@kubernetes/client-node/dist/config.js';
+const program = (entry, outfile) => ({ ...forNode, entryPoints: [entry], outfile, plugins: [librariesApart] });
 
-/** The client is larger than all the rest and is needed only to connect, so it gets a file of its own. */
-const clientApart = {
-  name: 'client-apart',
-  setup: (build) =>
-    build.onResolve({ filter: /^@kubernetes\/client-node/ }, ({ path: name, kind }) =>
-      name === CLIENT && kind !== 'entry-point' ? { path: './kubernetes-client.js', external: true } : undefined,
-    ),
-};
-
+/** The bundle or bundles of each target. */
 const TARGETS = {
-  client: { ...forNode, entryPoints: [CLIENT], outfile: 'dist/kubernetes-client.js' },
-  cli: { ...forNode, entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.js' },
-  extension: { ...forNode, entryPoints: ['src/vscode/extension.ts'], outfile: 'dist/extension.js' },
+  libraries: Object.entries(LIBRARIES).map(([name, entry]) => ({
+    ...forNode,
+    entryPoints: [entry],
+    outfile: `dist/libraries/${name}.js`,
+  })),
+  cli: program('src/cli/main.ts', 'dist/cli.js'),
+  extension: program('src/vscode/extension.ts', 'dist/extension.js'),
   webview: {
     platform: 'browser',
     format: 'iife',
@@ -71,8 +68,9 @@ if (unknown) fail(`There is no target "${unknown}". The targets are ${Object.key
 ensureInstalled();
 const esbuild = await import('esbuild');
 
-const optionsOf = (name) => ({
-  ...TARGETS[name],
+const bundles = names.flatMap((name) => TARGETS[name]);
+const optionsOf = ({ plugins = [], ...bundle }) => ({
+  ...bundle,
   absWorkingDir: root,
   bundle: true,
   minify: !flags.sourcemap,
@@ -80,14 +78,14 @@ const optionsOf = (name) => ({
   write: false,
   metafile: true,
   logLevel: flags.watch ? 'info' : 'warning',
-  plugins: [clientApart, writeOutputs],
+  plugins: [...plugins, writeOutputs],
 });
 
 if (flags.watch) {
-  for (const name of names) await (await esbuild.context(optionsOf(name))).watch();
+  for (const bundle of bundles) await (await esbuild.context(optionsOf(bundle))).watch();
 } else {
-  const results = await Promise.allSettled(names.map((name) => esbuild.build(optionsOf(name))));
-  const failed = names.filter((_, index) => results[index].status === 'rejected');
+  const results = await Promise.allSettled(bundles.map((bundle) => esbuild.build(optionsOf(bundle))));
+  const failed = bundles.filter((_, index) => results[index].status === 'rejected').map(({ outfile }) => outfile);
   if (failed.length) {
     console.error(`Not built: ${failed.join(', ')}.`);
     process.exitCode = 1;

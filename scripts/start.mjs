@@ -7,7 +7,7 @@ const FOUND_PROBLEMS = 1;
 const cli = inRoot('dist/cli.js');
 const args = process.argv.slice(2);
 
-if (isStale(cli)) build('client', 'cli');
+if (isStale(cli)) build('libraries', 'cli');
 
 if (args.length) {
   // npm starts scripts in the project's root, but paths in the arguments are relative to where it was called.

@@ -58,8 +58,12 @@ export function build(...targets) {
 export function isStale(output) {
   if (!fs.existsSync(output)) return true;
   const built = fs.statSync(output).mtimeMs;
-  const inputs = ['package.json', 'package-lock.json', 'scripts/build.mjs', 'scripts/licences.mjs'].map((file) =>
-    inRoot(file),
-  );
+  const inputs = [
+    'package.json',
+    'package-lock.json',
+    'scripts/build.mjs',
+    'scripts/libraries.mjs',
+    'scripts/licences.mjs',
+  ].map((file) => inRoot(file));
   return [...inputs, ...filesUnder(inRoot('src'))].some((file) => fs.statSync(file).mtimeMs > built);
 }

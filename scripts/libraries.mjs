@@ -1,0 +1,32 @@
+// The large libraries. Each is a bundle of its own that is loaded on first use, since most windows need none of them.
+
+/** The module in `dist/libraries/NAME.js`, by that name. */
+export const LIBRARIES = {
+  'kubernetes-client': '@kubernetes/client-node/dist/config.js',
+  cel: '@marcbachmann/cel-js',
+  yaml: 'yaml',
+  'js-yaml': 'js-yaml',
+  'tar-stream': 'tar-stream',
+};
+
+/** A module with the library's exports, each of which loads the library when it is first read. */
+async function standIn(name) {
+  const exported = Object.keys(await import(LIBRARIES[name])).filter((key) => key !== 'default');
+  return `let library;
+for (const key of ${JSON.stringify(exported)}) {
+  const get = () => (library ??= require('./libraries/${name}.js'))[key];
+  Object.defineProperty(exports, key, { enumerable: true, get });
+}`;
+}
+
+export const librariesApart = {
+  name: 'libraries-apart',
+  setup(build) {
+    build.onResolve({ filter: /^[^.]/ }, ({ path }) => {
+      const name = Object.keys(LIBRARIES).find((key) => LIBRARIES[key] === path);
+      return name && { path: name, namespace: 'library' };
+    });
+    build.onResolve({ filter: /./, namespace: 'library' }, ({ path }) => ({ path, external: true }));
+    build.onLoad({ filter: /./, namespace: 'library' }, async ({ path }) => ({ contents: await standIn(path) }));
+  },
+};
