@@ -7,6 +7,10 @@ const COLOUR = /\x1b\[[0-9;?]{0,40}[A-Za-z]/g;
 const CRI = /^\d{4}-\d\d-\d\dT[\d:.]{8,18}(?:Z|[+-]\d\d:\d\d) std(?:out|err) ([PF]) ?/;
 const FOLDED = /^([ -]{0,40})message: [^|]/;
 
+/** The flag stands eight characters after the first space, which spares most lines the pattern. */
+const isPartial = (text: string): boolean =>
+  text.charAt(10) === 'T' && text.charAt(text.indexOf(' ') + 8) === 'P' && CRI.test(text);
+
 /** Cuts chunks into lines, takes the colours off, and joins what the CRI or a YAML printer has split. */
 export class LineReader {
   /** How many lines have ended. */
@@ -51,7 +55,7 @@ export class LineReader {
     const first = text.charAt(0);
     const folded = (first === ' ' || first === '-' || first === 'm') && FOLDED.exec(text);
     if (folded) this.held = { text, line, indent: folded[1]?.length };
-    else if (text.charAt(10) === 'T' && CRI.exec(text)?.[1] === 'P') this.held = { text, line };
+    else if (isPartial(text)) this.held = { text, line };
     else this.onLine(text, line);
   }
 

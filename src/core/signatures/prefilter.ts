@@ -1,15 +1,31 @@
-const ASCII = 128;
+const BYTE_VALUES = 256;
+const WINDOW_BYTES = 4096;
+
+interface Ordered {
+  order: number;
+}
+
+/** Puts a value after those of no higher order, unless it is there. `sort` is slow on so few. */
+function insert<T extends Ordered>(values: T[], value: T): void {
+  if (values.includes(value)) return;
+  let at = values.length;
+  for (let before; at > 0 && (before = values[at - 1]) && before.order > value.order; at--) values[at] = before;
+  values[at] = value;
+}
 
 /**
- * Finds which of many keys occur in a text, in any case, with one table look-up for each character however many keys
+ * Finds which of many ASCII keys occur in a text, in any case, with one table look-up for each character however many keys
  * there are (the Aho-Corasick automaton).
  */
-export class Prefilter<T> {
-  private readonly columns = new Uint8Array(ASCII);
+export class Prefilter<T extends Ordered> {
+  private readonly columns = new Uint8Array(BYTE_VALUES);
   private readonly width: number;
   /** The offset of the next state's row. It is negative where a key ends. */
   private readonly moves: Int32Array;
   private readonly ends = new Map<number, T[]>();
+  /** A line is a slice of its chunk, and a copy of its bytes is much faster to walk than that. */
+  private readonly window = new Uint8Array(WINDOW_BYTES);
+  private readonly encoder = new TextEncoder();
 
   constructor(entries: readonly (readonly [key: string, value: T])[]) {
     const keys = entries.map(([key]) => key).join('');
@@ -47,18 +63,23 @@ export class Prefilter<T> {
     }
   }
 
-  /** The values of the keys in the text, each once. */
+  /** The values of the keys in the text, each once, by their order and then by their place. */
   find(text: string): T[] | undefined {
-    const { moves, columns } = this;
+    const { moves, columns, window } = this;
     let found: T[] | undefined;
     let state = 0;
-    for (let at = 0, length = text.length; at < length; at++) {
-      const unit = text.charCodeAt(at);
-      state = unit < ASCII ? (moves[state + (columns[unit] ?? 0)] ?? 0) : 0;
-      if (state >= 0) continue;
-      state = -state;
-      found ??= [];
-      for (const value of this.ends.get(state) ?? []) if (!found.includes(value)) found.push(value);
+    for (let rest = text; rest !== '';) {
+      const { read, written } = this.encoder.encodeInto(rest, window);
+      rest = read === rest.length ? '' : rest.slice(read);
+      for (let at = 0; at < written; at++) {
+        state = moves[state + (columns[window[at] ?? 0] ?? 0)] ?? 0;
+        if (state >= 0) continue;
+        state = -state;
+        for (const value of this.ends.get(state) ?? []) {
+          if (found) insert(found, value);
+          else found = [value];
+        }
+      }
     }
     return found;
   }

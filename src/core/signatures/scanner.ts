@@ -2,14 +2,14 @@ import type { Analysis, Hints, LogLine } from './analysis';
 import { judge, type Sighting } from './judge';
 import { LineReader } from './lines';
 import { candidatesIn, matchAmong, type Match } from './match';
+import { Sightings } from './sightings';
 import { unrecognisedIn } from './unrecognised';
 import { detached, rankOf, shown, streamOf, timeOf, unwrap } from './wrapping';
 
 const CONTEXT = 2;
 const HEAD = 300;
 const TAIL = 60;
-/** Bounds on memory. Past the first, a row keeps one sighting for each Xid, whatever the GPU. */
-const MOST_SIGHTINGS = 1000;
+/** A bound on memory. */
 const MOST_STREAMS = 200;
 const SWEEP_LINES = 5000;
 
@@ -21,7 +21,7 @@ const display = ({ line, text }: LogLine): LogLine[] => {
 /** Reads a log of any size in bounded memory. Chunks may be split anywhere. */
 export class LogScanner {
   private readonly reader = new LineReader((text, line) => this.read(text, line));
-  private readonly sightings = new Map<string, Sighting>();
+  private readonly sightings = new Sightings();
   private readonly head: LogLine[] = [];
   /** A ring of the last lines, as they came. */
   private readonly recent: LogLine[] = [];
@@ -40,7 +40,7 @@ export class LogScanner {
   end(): Analysis {
     this.reader.end();
     const tail = this.last(TAIL).slice(-TAIL);
-    const { hits, causes } = judge([...this.sightings.values()], this.hints, tail);
+    const { hits, causes } = judge(this.sightings.all, this.hints, tail);
     const unrecognised = causes.length === 0 ? unrecognisedIn(tail) : undefined;
     return { hits, causes, head: this.head, tail, lines: this.reader.count, ...(unrecognised && { unrecognised }) };
   }
@@ -69,19 +69,13 @@ export class LogScanner {
   }
 
   private record(match: Match, text: string, entry: LogLine): void {
-    const { row, groups } = match;
-    const kind = row.details ? `${row.id} ${groups.xid ?? groups.sxid ?? ''} ${groups.severity ?? ''}` : row.id;
-    const which = row.details && (groups.pci ?? groups.uuid ?? groups.message ?? groups.action);
-    const exact = which ? `${kind} ${which}` : kind;
-    const full = this.sightings.size >= MOST_SIGHTINGS;
-    const key = full && !this.sightings.has(exact) ? kind : exact;
     const stream = streamOf(entry.text);
-    const sighting = this.sightings.get(key) ?? this.begin(key, match, text, entry);
+    const sighting = this.sightings.of(match, () => this.begin(match, text, entry));
     if (sighting.lastLine !== entry.line) sighting.count++;
     sighting.lastLine = entry.line;
     sighting.lastRaw = entry.text;
     const { streams } = sighting;
-    if (streams.has(stream)) streams.set(stream, ++this.matched);
+    if (stream === '' || streams.has(stream)) streams.set(stream, ++this.matched);
     else streams.set(streams.size < MOST_STREAMS ? detached(stream) : '', ++this.matched);
     // Each `lastRaw` keeps its chunk alive, so now and then they are let go.
     if (entry.line >= this.nextSweep) this.sweep(entry.line);
@@ -89,18 +83,18 @@ export class LogScanner {
 
   private sweep(line: number): void {
     this.nextSweep = line + SWEEP_LINES;
-    for (const sighting of this.sightings.values()) {
+    for (const sighting of this.sightings.all) {
       if (sighting.lastRaw !== undefined) sighting.last = timeOf(sighting.lastRaw);
       sighting.lastRaw = undefined;
     }
   }
 
-  private begin(key: string, { row, groups, start }: Match, text: string, { line, text: raw }: LogLine): Sighting {
+  private begin({ row, groups, start }: Match, text: string, { line, text: raw }: LogLine): Sighting {
     const own = { line, text: shown(text, start) };
     const sighting: Sighting = {
       ...own,
       row,
-      // The copy also drops the groups that took no part in the match.
+      // A copy, as each group keeps its chunk alive.
       groups: JSON.parse(JSON.stringify(groups)) as Sighting['groups'],
       order: this.matched + 1,
       count: 0,
@@ -111,7 +105,6 @@ export class LogScanner {
       context: [...this.last(CONTEXT).slice(-CONTEXT), own],
     };
     this.open.push({ context: sighting.context, until: this.taken + CONTEXT });
-    this.sightings.set(detached(key), sighting);
     return sighting;
   }
 }

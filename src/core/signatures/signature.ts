@@ -31,7 +31,7 @@ export interface Signature extends Sense {
   phrases: string[];
   /** A line with one of these phrases is not this row's. */
   unless?: string[];
-  /** Named groups to take from a line that matches. Every repetition has an upper bound. */
+  /** Groups to take from a line that matches. Every group has a name, and every repetition an upper bound. */
   details?: RegExp;
   /** How many characters before the phrase `details` also sees. */
   lookBack?: number;

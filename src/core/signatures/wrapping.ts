@@ -71,6 +71,9 @@ const EVENT_OBJECT = /\s([Pp]od\/[a-z\d.-]{1,253})\s/;
 
 /** Whose line it is, in a log that mixes several pods; else the empty string. */
 export function streamOf(raw: string): string {
-  const found = STREAM.exec(raw) ?? (raw.includes('od/') ? EVENT_OBJECT.exec(raw.slice(0, LEAD)) : null);
+  // Most lines start with a time, and are spared the pattern.
+  const mayLead = raw.charAt(0) >= 'a' || raw.charAt(1) === 'p' || raw.includes('|');
+  const found =
+    (mayLead ? STREAM.exec(raw) : null) ?? (raw.includes('od/') ? EVENT_OBJECT.exec(raw.slice(0, LEAD)) : null);
   return found?.[1] ?? found?.[2] ?? found?.[3] ?? '';
 }

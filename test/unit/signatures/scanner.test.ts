@@ -41,6 +41,13 @@ describe('the table of signatures', () => {
     for (const hit of hits) assert.ok(findingFromHit(hit, { source: 'log' }).fixes[0]?.steps.length, hit.signature);
   });
 
+  it('names every group that it captures', () => {
+    for (const { id, details } of SIGNATURES.filter((row) => row.details)) {
+      const { length, groups = {} } = new RegExp(`${details.source}|`).exec('');
+      assert.equal(length - 1, Object.keys(groups).length, id);
+    }
+  });
+
   it('has no unbounded repetition', () => {
     for (const { id, details } of SIGNATURES) assert.doesNotMatch(details?.source ?? '', /[*+]|,\}/, id);
   });

@@ -1,0 +1,46 @@
+const KEY_LENGTH = 24;
+
+const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+/** One phrase of the table: plain text in any case, in which `…` stands for any text. */
+export class Words {
+  private readonly pieces: string[];
+  /** Made on first use. They are faster than a search in a lower-case copy of each line. */
+  private patterns?: { pattern: RegExp; length: number }[];
+
+  constructor(phrase: string) {
+    this.pieces = phrase.toLowerCase().split('…');
+  }
+
+  /** The longest part that JSON and YAML leave as it is. */
+  key(): string {
+    const parts = this.pieces.flatMap((piece) => piece.split(/["'<>&\\]/));
+    return parts.reduce((a, b) => (b.length > a.length ? b : a)).slice(-KEY_LENGTH);
+  }
+
+  locate(text: string): { start: number; end: number } | undefined {
+    this.patterns ??= this.pieces.map((piece) => ({
+      pattern: new RegExp(literal(piece), 'gi'),
+      length: piece.length,
+    }));
+    let start = -1;
+    let end = 0;
+    for (const { pattern, length } of this.patterns) {
+      pattern.lastIndex = end;
+      if (!pattern.test(text)) return undefined;
+      end = pattern.lastIndex;
+      if (start < 0) start = end - length;
+    }
+    return { start, end };
+  }
+}
+
+/** Tells whether a text holds any of the phrases. Most hold the start of none, which one search shows. */
+export function anyOf(phrases: readonly string[]): (text: string) => boolean {
+  const all = phrases.map((phrase) => new Words(phrase));
+  let starts: RegExp | undefined;
+  return (text) => {
+    starts ??= new RegExp(phrases.map((phrase) => literal(phrase.replace(/….*/, ''))).join('|'), 'i');
+    return starts.test(text) && all.some((words) => words.locate(text));
+  };
+}
