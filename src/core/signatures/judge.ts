@@ -1,3 +1,4 @@
+import { groupBy } from '../cluster/collections';
 import type { Analysis, Hints, Hit, LogLine, XidSighting } from './analysis';
 import { senseOf } from './match';
 import { DEPTH, type Groups, type Sense, type Signature } from './signature';
@@ -26,10 +27,10 @@ export interface Sighting extends LogLine {
 type Judged = Sighting & Sense & { xid?: XidSighting };
 
 /** The kernel names a GPU's UUID, and on the next line its serial number, once before its first Xid. */
-function xidOf({ groups, row }: Sighting, all: readonly Sighting[]): XidSighting | undefined {
+function xidOf({ groups, row }: Sighting, identities: ReadonlyMap<string, Sighting[]>): XidSighting | undefined {
   const number = groups.sxid ?? groups.xid ?? (row.id === 'off-the-bus' ? '79' : undefined);
   if (number === undefined) return undefined;
-  const named = all.find((it) => it.row.id === 'gpu-identity' && it.groups.pci === groups.pci);
+  const named = identities.get(groups.pci ?? '')?.[0];
   const serial = named?.context.map(({ text }) => /Board Serial Number: (\w{2,40})/.exec(text)?.[1]).findLast(Boolean);
   const uuid = groups.uuid ?? named?.groups.uuid;
   return {
@@ -42,8 +43,8 @@ function xidOf({ groups, row }: Sighting, all: readonly Sighting[]): XidSighting
 }
 
 /** A fault has passed if, in each stream that shows it, a line that clears it follows its last sign. */
-function hasPassed({ code, streams }: Judged, all: readonly Judged[]): boolean {
-  const clearing = all.filter(({ row }) => row.clears?.some((start) => code?.startsWith(start)));
+function hasPassed({ code, streams }: Judged, all: readonly Judged[], clearers: readonly Judged[]): boolean {
+  const clearing = clearers.filter(({ row }) => row.clears?.some((start) => code?.startsWith(start)));
   if (clearing.length === 0) return false;
   const signs = all.filter((it) => it.code === code);
   const latest = (among: readonly Judged[], stream: string): number =>
@@ -53,8 +54,9 @@ function hasPassed({ code, streams }: Judged, all: readonly Judged[]): boolean {
 
 /** The device plugin restarts within one process, and the fault of its latest try replaces those before. */
 function isSuperseded(it: Judged, all: readonly Judged[]): boolean {
+  if (it.row.component !== 'plugin' || it.xid || it.depth <= DEPTH.symptom) return false;
   const restart = all.find(({ row }) => row.id === 'plugin-starting');
-  if (!restart || it.row.component !== 'plugin' || it.xid || it.depth <= DEPTH.symptom) return false;
+  if (!restart) return false;
   return [...it.streams].every(([stream, last]) => {
     const since = restart.streams.get(stream) ?? 0;
     const later = all.filter((other) => other.depth > DEPTH.symptom && (other.streams.get(stream) ?? 0) > since);
@@ -68,10 +70,10 @@ function wasSurvived(it: Judged, tail: readonly LogLine[]): boolean {
 }
 
 /** Whether an Xid only follows from another on the same GPU. */
-function followsXid(it: Judged, causes: readonly Judged[]): boolean {
+function followsXid(it: Judged, causesByGpu: ReadonlyMap<string, Judged[]>): boolean {
   const { xid } = it;
   if (!xid || xid.sxid) return false;
-  const others = causes.filter((other) => other !== it && other.xid && other.xid.pci === xid.pci);
+  const others = causesByGpu.get(xid.pci ?? '')?.filter((other) => other !== it) ?? [];
   const { fault } = xidInfo(xid.code);
   if (it.row.id === 'off-the-bus') return others.some((other) => other.xid?.code === 79);
   if (fault === 'info') return others.some((other) => other.xid && xidInfo(other.xid.code).fault !== 'info');
@@ -103,15 +105,21 @@ export function judge(
   hints: Hints,
   tail: readonly LogLine[],
 ): Pick<Analysis, 'hits' | 'causes'> {
+  const identities = groupBy(
+    sightings.filter(({ row }) => row.id === 'gpu-identity'),
+    ({ groups }) => groups.pci ?? '',
+  );
   const all = sightings.map((it): Judged => {
     const after = (...ids: string[]): boolean => sightings.some((s) => s.order < it.order && ids.includes(s.row.id));
     const { role, code, confidence, depth, meaning } = { ...senseOf(it), ...it.row.refine?.({ ...hints, after }) };
-    return { ...it, role, code, confidence, depth, meaning, xid: xidOf(it, sightings) };
+    return { ...it, role, code, confidence, depth, meaning, xid: xidOf(it, identities) };
   });
   const standing = (): Judged[] => all.filter(({ role }) => role === 'cause');
-  const isOver = (it: Judged): boolean => hasPassed(it, all) || isSuperseded(it, all) || wasSurvived(it, tail);
+  const clearers = all.filter(({ row }) => row.clears);
+  const isOver = (it: Judged): boolean =>
+    hasPassed(it, all, clearers) || isSuperseded(it, all) || wasSurvived(it, tail);
   for (const it of standing().filter(isOver)) it.role = 'passed';
-  const faults = standing();
+  const faults = groupBy(standing(), ({ xid }) => xid && (xid.pci ?? ''));
   for (const it of all.filter((one) => followsXid(one, faults))) it.role = 'echo';
   const explained = standing().some(({ depth }) => depth > DEPTH.symptom);
   for (const it of standing()) if (explained && it.depth <= DEPTH.symptom) it.role = 'echo';

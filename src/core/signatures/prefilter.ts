@@ -14,66 +14,58 @@ function insert<T extends Ordered>(values: T[], value: T): void {
 }
 
 /**
- * Finds which of many ASCII keys occur in a text, in any case, with one table look-up for each character however many keys
- * there are (the Aho-Corasick automaton).
+ * Finds which of many ASCII keys occur in a text, in any case, with one table look-up for each character however many
+ * keys there are (the Aho-Corasick automaton). Each move is worked out when a text first needs it.
  */
 export class Prefilter<T extends Ordered> {
   private readonly columns = new Uint8Array(BYTE_VALUES);
-  private readonly width: number;
-  /** The offset of the next state's row. It is negative where a key ends. */
+  /** A state is the offset of its row in `moves`. The row at 0 is not used. */
+  private readonly root: number;
+  /** The next state. It is negative where a key ends, and 0 until it is known. */
   private readonly moves: Int32Array;
+  /** The moves that continue a key. */
+  private readonly children = new Map<number, number>();
+  /** The state of the longest suffix of each state that has been reached. */
+  private readonly suffixes = new Map<number, number>();
   private readonly ends = new Map<number, T[]>();
   /** A line is a slice of its chunk, and a copy of its bytes is much faster to walk than that. */
   private readonly window = new Uint8Array(WINDOW_BYTES);
   private readonly encoder = new TextEncoder();
 
   constructor(entries: readonly (readonly [key: string, value: T])[]) {
-    const keys = entries.map(([key]) => key).join('');
-    const alphabet = [...new Set(keys)];
+    const { columns, children, ends } = this;
+    const alphabet = [...new Set(entries.map(([key]) => key).join(''))];
     alphabet.forEach((letter, at) => {
-      this.columns[letter.charCodeAt(0)] = this.columns[letter.toUpperCase().charCodeAt(0)] = at + 1;
+      columns[letter.charCodeAt(0)] = columns[letter.toUpperCase().charCodeAt(0)] = at + 1;
     });
-    this.width = alphabet.length + 1;
-    this.moves = new Int32Array((keys.length + 1) * this.width);
-    let last = 0;
+    const width = alphabet.length + 1;
+    let last = (this.root = width);
     for (const [key, value] of entries) {
-      let state = 0;
-      for (const letter of key) state = this.moves[state + alphabet.indexOf(letter) + 1] ||= last += this.width;
-      this.ends.set(state, [...(this.ends.get(state) ?? []), value]);
-    }
-    this.link();
-  }
-
-  /** Gives each state the moves and the ends of its longest suffix. */
-  private link(): void {
-    const { moves, ends, width } = this;
-    const queue: [state: number, suffix: number][] = [[0, 0]];
-    for (const [state, suffix] of queue) {
-      for (let column = 1; column < width; column++) {
-        const child = moves[state + column] ?? 0;
-        const fallback = state === 0 ? 0 : (moves[suffix + column] ?? 0);
-        if (child === 0) {
-          moves[state + column] = fallback;
-          continue;
-        }
-        if (fallback < 0) ends.set(child, [...(ends.get(child) ?? []), ...(ends.get(-fallback) ?? [])]);
-        if (ends.has(child)) moves[state + column] = -child;
-        queue.push([child, Math.abs(fallback)]);
+      let state = this.root;
+      for (let at = 0; at < key.length; at++) {
+        const move = state + (columns[key.charCodeAt(at)] ?? 0);
+        state = children.get(move) ?? (last += width);
+        children.set(move, state);
       }
+      ends.set(state, [...(ends.get(state) ?? []), value]);
     }
+    this.moves = new Int32Array(last + width);
   }
 
   /** The values of the keys in the text, each once, by their order and then by their place. */
   find(text: string): T[] | undefined {
     const { moves, columns, window } = this;
     let found: T[] | undefined;
-    let state = 0;
+    let state = this.root;
     for (let rest = text; rest !== '';) {
       const { read, written } = this.encoder.encodeInto(rest, window);
       rest = read === rest.length ? '' : rest.slice(read);
       for (let at = 0; at < written; at++) {
-        state = moves[state + (columns[window[at] ?? 0] ?? 0)] ?? 0;
-        if (state >= 0) continue;
+        const from = state;
+        const column = columns[window[at] ?? 0] ?? 0;
+        state = moves[from + column] ?? 0;
+        if (state > 0) continue;
+        if (state === 0 && (state = this.move(from, column)) > 0) continue;
         state = -state;
         for (const value of this.ends.get(state) ?? []) {
           if (found) insert(found, value);
@@ -82,5 +74,19 @@ export class Prefilter<T extends Ordered> {
       }
     }
     return found;
+  }
+
+  /** A state moves as its longest suffix does, unless a key goes on. It has that suffix's ends too. */
+  private move(state: number, column: number): number {
+    const { moves, ends } = this;
+    const known = moves[state + column];
+    if (known) return known;
+    const suffix = this.suffixes.get(state);
+    const fallback = suffix === undefined ? this.root : this.move(suffix, column);
+    const child = this.children.get(state + column);
+    if (child === undefined) return (moves[state + column] = fallback);
+    this.suffixes.set(child, Math.abs(fallback));
+    if (fallback < 0) ends.set(child, [...(ends.get(child) ?? []), ...(ends.get(-fallback) ?? [])]);
+    return (moves[state + column] = ends.has(child) ? -child : child);
   }
 }

@@ -25,6 +25,7 @@ export class LogScanner {
   private readonly head: LogLine[] = [];
   /** A ring of the last lines, as they came. */
   private readonly recent: LogLine[] = [];
+  private readonly displayed = new WeakMap<LogLine, LogLine[]>();
   private taken = 0;
   private matched = 0;
   private nextSweep = 0;
@@ -39,22 +40,33 @@ export class LogScanner {
 
   end(): Analysis {
     this.reader.end();
-    const tail = this.last(TAIL).slice(-TAIL);
+    const tail = this.last(TAIL);
     const { hits, causes } = judge(this.sightings.all, this.hints, tail);
     const unrecognised = causes.length === 0 ? unrecognisedIn(tail) : undefined;
     return { hits, causes, head: this.head, tail, lines: this.reader.count, ...(unrecognised && { unrecognised }) };
   }
 
   private last(count: number): LogLine[] {
-    const oldest = this.taken % TAIL;
-    return [...this.recent.slice(oldest), ...this.recent.slice(0, oldest)].slice(-count).flatMap(display);
+    const lines: LogLine[] = [];
+    for (let at = this.taken - 1; at >= 0 && lines.length < count; at--) {
+      const entry = this.recent[at % TAIL];
+      if (entry) lines.unshift(...this.display(entry));
+    }
+    return lines.slice(-count);
+  }
+
+  /** Remembered, as one long line may be the context of very many sightings. */
+  private display(entry: LogLine): LogLine[] {
+    const lines = this.displayed.get(entry) ?? display(entry);
+    this.displayed.set(entry, lines);
+    return lines;
   }
 
   private read(raw: string, line: number): void {
     const entry = { line, text: raw };
     if (this.taken < HEAD) this.head.push({ line, text: shown(raw) });
     if (this.open.length > 0) {
-      const next = display(entry).slice(0, 1);
+      const next = this.display(entry).slice(0, 1);
       for (const { context } of this.open) context.push(...next);
       this.open = this.open.filter(({ until }) => until > this.taken);
     }
@@ -102,7 +114,7 @@ export class LogScanner {
       lastLine: 0,
       rank: rankOf(own.text),
       streams: new Map(),
-      context: [...this.last(CONTEXT).slice(-CONTEXT), own],
+      context: [...this.last(CONTEXT), own],
     };
     this.open.push({ context: sighting.context, until: this.taken + CONTEXT });
     return sighting;

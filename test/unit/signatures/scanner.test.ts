@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { reportOnLog } from '../../../src/core/diagnosis/log';
 import { findingFromHit } from '../../../src/core/signatures/finding';
+import { Prefilter } from '../../../src/core/signatures/prefilter';
 import { analyzeText, LogScanner } from '../../../src/core/signatures/scanner';
 import { SIGNATURES } from '../../../src/core/signatures/table';
 
@@ -53,7 +54,29 @@ describe('the table of signatures', () => {
   });
 });
 
+describe('the prefilter', () => {
+  it('finds the keys that a plain search finds, in their order', () => {
+    const keys = fc.array(fc.string({ unit: fc.constantFrom(...'ab('), minLength: 1, maxLength: 4 }));
+    const lead = fc.constantFrom('', '-'.repeat(4093), 'é'.repeat(2047));
+    const text = fc.tuple(lead, fc.string({ unit: fc.constantFrom(...'abAB( é😀') })).map((parts) => parts.join(''));
+    const property = fc.property(keys, fc.array(text), (words, texts) => {
+      const values = words.map((key, order) => ({ key, order }));
+      const prefilter = new Prefilter(values.map((value) => [value.key, value]));
+      for (const line of texts) {
+        const held = values.filter(({ key }) => line.toLowerCase().includes(key));
+        assert.deepEqual(prefilter.find(line) ?? [], held);
+      }
+    });
+    fc.assert(property, { seed: 1 });
+  });
+});
+
 describe('the log scanner', () => {
+  it('counts the Xids of further GPUs together, past a thousand', () => {
+    const { hits } = analyzeText(logOf(...Array.from({ length: 1005 }, (_, at) => xid(79, at + 10))));
+    assert.deepEqual([hits.length, hits.at(-1).count], [1001, 5]);
+  });
+
   it('finds the same wherever the chunks end', () => {
     const { prefix, colour, json, cri, yaml } = WRAPPINGS;
     const line = fc.tuple(

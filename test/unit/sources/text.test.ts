@@ -8,6 +8,7 @@ import fc from 'fast-check';
 import { UserError } from '../../../src/core/cluster/user-error';
 import { decodeText, readText } from '../../../src/sources/text';
 import { findLine } from '../../../src/sources/text/find-line';
+import { knownLines } from '../../../src/sources/text/known-lines';
 
 const LOG = '\x1b[31mstep 1\x1b[0m: naïve 模型 🚀\r\n'.repeat(300);
 const utf16 = (content) => Buffer.from(content, 'utf16le');
@@ -52,6 +53,17 @@ describe('reading a log as text', () => {
     await refused(text(readText(process.execPath)), /not text/);
     await refused(text(readText(os.tmpdir())), /is a folder/);
     await refused(text(readText('no-such.log')), /no-such\.log does not exist/);
+  });
+});
+
+describe('marking known lines', () => {
+  it('reads only the end of a huge line, and gives columns in the whole of it', () => {
+    const [fault, filler] = ['CUDA out of memory', ' '.repeat(600_000)];
+    const known = knownLines([fault + filler, filler + fault], 10, 5);
+    assert.deepEqual(
+      known.map(({ index, start, end, role }) => [index, start, end, role]),
+      [[11, filler.length, filler.length + fault.length, 'cause']],
+    );
   });
 });
 
