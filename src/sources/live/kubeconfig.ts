@@ -12,6 +12,8 @@ export type Entry = Record<string, unknown>;
 
 const SECTIONS = ['cluster', 'user', 'context'] as const;
 const PATH_FIELDS = ['certificate-authority', 'client-certificate', 'client-key', 'tokenFile'];
+const DATA_FIELDS = ['certificate-authority-data', 'client-certificate-data', 'client-key-data'];
+const NOT_BASE64 = /[^\w\s+/=-]/;
 const CONTEXTS_NAMED = 8;
 
 type Kubeconfig = Record<(typeof SECTIONS)[number], Map<string, Entry>> & { current?: string };
@@ -151,5 +153,19 @@ export async function findTarget(options: { kubeconfig?: string; context?: strin
   if (!server) {
     throw new UserError(t('Context "{0}" has no valid server address. Correct its cluster in the kubeconfig.', name));
   }
-  return { name, namespace, server, cluster, user: config.user.get(scalar(context.user) ?? '') ?? {} };
+  const userName = scalar(context.user);
+  const user = config.user.get(userName ?? '');
+  // Over plain HTTP, as to `kubectl proxy`, kubectl needs no user either.
+  if (userName && !user && server.startsWith('https:')) {
+    throw new UserError(
+      t('Context "{0}" names the user "{1}", which the kubeconfig does not have. Correct the name.', name, userName),
+    );
+  }
+  const damaged = DATA_FIELDS.find((field) => NOT_BASE64.test(text(cluster[field] ?? user?.[field]) ?? ''));
+  if (damaged) {
+    throw new UserError(
+      t('The {0} of context "{1}" is not base64. Get a fresh kubeconfig for the cluster.', damaged, name),
+    );
+  }
+  return { name, namespace, server, cluster, user: user ?? {} };
 }

@@ -71,6 +71,11 @@ describe('a kubeconfig', () => {
     );
   });
 
+  it('needs no user for kubectl proxy', async () => {
+    const kubeconfig = file(kubeconfigOf({ server: 'http://127.0.0.1:1' }, {}, { user: 'gone' }));
+    assert.deepEqual((await findTarget({ kubeconfig })).user, {});
+  });
+
   const faults = {
     'broken YAML': ['users:\n- user: {token: s3cret\nx: [', /not valid YAML at line \d/],
     'another kind of file': [{ kind: 'Pod' }, /is not a kubeconfig/],
@@ -84,6 +89,12 @@ describe('a kubeconfig', () => {
       /no context "x". Choose one of: test/,
     ],
     'an unknown cluster': [kubeconfigOf({ server }, {}, { cluster: 'x' }), /names the cluster "x"/],
+    'an unknown user': [kubeconfigOf({ server }, {}, { user: 'U' }), /names the user "U"/],
+    'a damaged authority': [
+      kubeconfigOf({ server, 'certificate-authority-data': 'LS0té' }),
+      /certificate-authority-data of context "test" is not base64/,
+    ],
+    'a damaged key': [kubeconfigOf({ server }, { 'client-key-data': 's3cret…' }), /client-key-data .* not base64/],
     'no server': [kubeconfigOf({}), /no valid server address/],
   };
   for (const [fault, [content, sentence]] of Object.entries(faults)) {
