@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import type { Source } from '../../core/cluster/source';
 import { UserError } from '../../core/cluster/user-error';
-import { RecordedSource } from '../recording/source';
+import { RecordedSource, storeOf } from '../recording/source';
 import { isSnapshot, openSnapshot } from '../snapshot/read';
 import { peek, type Bytes } from '../text/bytes';
 import { filesIn, filesInTar, isTar } from './files';
@@ -37,5 +37,7 @@ export async function openDump(path: string, signal?: AbortSignal): Promise<Sour
       recording.gaps[0]?.why ?? t('{0} holds no Kubernetes objects. Make a dump with "{1}".', name, DUMP_COMMAND),
     );
   }
-  return new RecordedSource(recording, (request) => reader.log(request), { origin: { type: 'dump', path } });
+  const cluster = await storeOf(recording);
+  signal?.throwIfAborted();
+  return new RecordedSource(recording, (request) => reader.log(request), { origin: { type: 'dump', path } }, cluster);
 }

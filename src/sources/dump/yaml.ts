@@ -26,6 +26,12 @@ function parseYaml(text: string): unknown {
   return value;
 }
 
+/** A web page or a chat gives no-break spaces for those that indent a line or follow its key. A value keeps its own. */
+function withPlainSpaces(line: string): string {
+  if (!line.includes('\u00a0')) return line;
+  return line.replace(/^[ \u00a0-]*(?:\w[\w./-]*:\u00a0)?/, (lead) => lead.replaceAll('\u00a0', ' '));
+}
+
 /** kubectl sorts keys, so a saved pod that ends before `status.phase` has lost its end. */
 function isCutPod(document: unknown): boolean {
   if (!isRecord(document) || document.kind !== 'Pod' || !isRecord(document.metadata)) return false;
@@ -60,7 +66,7 @@ export class YamlSplitter implements Splitter {
   }
 
   private read(whole: string): void {
-    const line = whole.startsWith('\ufeff') ? whole.slice(1) : whole;
+    const line = withPlainSpaces(whole.startsWith('\ufeff') ? whole.slice(1) : whole);
     const { items } = this;
     if (items && /^(?:[\s#]|-(?:\s|$)|$)/.test(line)) {
       items.dash ??= /^ *-/.exec(line)?.[0];

@@ -28,7 +28,7 @@ export class RecordedCoverage {
   of(resource: Resource, inNamespace?: string): Coverage {
     const namespace = resource.namespaced ? inNamespace : undefined;
     const shelf = this.recording.shelf(resource);
-    const holdsSome = [...(shelf?.objects.keys() ?? [])].some((key) => !namespace || key.startsWith(`${namespace}/`));
+    const holdsSome = shelf !== undefined && (namespace ? shelf.heldIn.has(namespace) : shelf.objects.size > 0);
     const what = describeList(resource, namespace);
     const command = listCommand(resource, namespace);
     const lacking = (why: string): Coverage => ({ seen: holdsSome ? 'part' : 'none', unseen: { what, why } });

@@ -3,6 +3,7 @@ import { isRecord } from '../../core/cluster/shape';
 import type { RawObject } from '../../core/cluster/source';
 import { isMeant, KNOWN_RESOURCES, nameOf, type Resource } from '../resource';
 import type { Kept } from './kept';
+import { inSlices } from './slices';
 
 /** Objects that were saved together, such as one list. */
 export interface Batch {
@@ -28,6 +29,8 @@ export interface Gap {
 export interface Shelf {
   resource: Resource;
   objects: Map<string, Kept>;
+  /** The namespaces that its objects are in. */
+  heldIn: Set<string>;
   /** The namespaces for which a list was saved. */
   listedIn: Set<string>;
   /** A list was cluster-wide: of a kind without namespaces, or with objects of several. */
@@ -36,6 +39,12 @@ export interface Shelf {
   maybeEverywhere: boolean;
   /** A list came straight from the API server, not from `kubectl get`, which may have picked objects by name. */
   typed: boolean;
+}
+
+/** The shelves and the namespaces that the objects of one batch went to. */
+interface Tally {
+  listed: Set<Shelf>;
+  namespaces: Set<string>;
 }
 
 export function objectKey(name: string, namespace = ''): string {
@@ -60,27 +69,17 @@ export class Recording {
 
   private readonly shelvesByKind = new Map<string, Shelf>();
 
-  /** Returns the shelves of the kinds that the batch lists. */
-  add({ objects, listOf, namespace, everywhere, alone }: Batch): Shelf[] {
-    const listed = new Set<Shelf>();
-    const namespaces = new Set(namespace === undefined ? [] : [namespace]);
-    for (const object of objects) {
-      const shelf = this.shelfFor(object.kind, object.apiVersion, object.namespace !== undefined);
-      const home = shelf.resource.namespaced ? (object.namespace ?? 'default') : undefined;
-      const key = objectKey(object.name, home);
-      if (!isOlder(object, shelf.objects.get(key))) shelf.objects.set(key, object);
-      if (home !== undefined) namespaces.add(home);
-      listed.add(shelf);
-    }
-    if (alone) return [];
-    if (listOf) listed.add(this.shelfFor(listOf.kind, listOf.apiVersion, namespace !== undefined));
-    for (const shelf of listed) {
-      for (const name of namespaces) shelf.listedIn.add(name);
-      shelf.listedEverywhere ||= everywhere === true || !shelf.resource.namespaced || namespaces.size > 1;
-      shelf.maybeEverywhere ||= namespace === undefined;
-      shelf.typed ||= listOf !== undefined;
-    }
-    return [...listed];
+  add(batch: Batch): void {
+    const tally: Tally = { listed: new Set(), namespaces: new Set() };
+    for (const object of batch.objects) this.shelve(object, tally);
+    this.noteListed(batch, tally);
+  }
+
+  /** For a batch of any size. Returns the shelves of the kinds that it lists. */
+  async addInSlices(batch: Batch): Promise<Shelf[]> {
+    const tally: Tally = { listed: new Set(), namespaces: new Set() };
+    await inSlices(batch.objects, (object) => this.shelve(object, tally));
+    return this.noteListed(batch, tally);
   }
 
   shelf({ kind, group }: Resource): Shelf | undefined {
@@ -99,6 +98,30 @@ export class Recording {
     );
   }
 
+  private shelve(object: Kept, { listed, namespaces }: Tally): void {
+    const shelf = this.shelfFor(object.kind, object.apiVersion, object.namespace !== undefined);
+    const home = shelf.resource.namespaced ? (object.namespace ?? 'default') : undefined;
+    const key = objectKey(object.name, home);
+    if (!isOlder(object, shelf.objects.get(key))) shelf.objects.set(key, object);
+    listed.add(shelf);
+    if (home === undefined) return;
+    namespaces.add(home);
+    shelf.heldIn.add(home);
+  }
+
+  private noteListed({ listOf, namespace, everywhere, alone }: Batch, { listed, namespaces }: Tally): Shelf[] {
+    if (alone) return [];
+    if (namespace !== undefined) namespaces.add(namespace);
+    if (listOf) listed.add(this.shelfFor(listOf.kind, listOf.apiVersion, namespace !== undefined));
+    for (const shelf of listed) {
+      for (const name of namespaces) shelf.listedIn.add(name);
+      shelf.listedEverywhere ||= everywhere === true || !shelf.resource.namespaced || namespaces.size > 1;
+      shelf.maybeEverywhere ||= namespace === undefined;
+      shelf.typed ||= listOf !== undefined;
+    }
+    return [...listed];
+  }
+
   private shelfFor(kind: string, apiVersion: string, namespaced: boolean): Shelf {
     const group = groupOf(apiVersion);
     let shelf = this.shelvesByKind.get(`${group}/${kind}`);
@@ -111,7 +134,7 @@ export class Recording {
         namespaced,
       };
       const unlisted = { listedEverywhere: false, maybeEverywhere: false, typed: false };
-      shelf = { resource, objects: new Map(), listedIn: new Set(), ...unlisted };
+      shelf = { resource, objects: new Map(), heldIn: new Set(), listedIn: new Set(), ...unlisted };
       this.shelvesByKind.set(`${group}/${kind}`, shelf);
     }
     return shelf;

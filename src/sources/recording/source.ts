@@ -10,6 +10,7 @@ import { ABSENT, describeLog, endOfLog, eventsAbout, kubectl, unseen } from '../
 import { isMeant, KNOWN_RESOURCES, type Resource } from '../resource';
 import { RecordedCoverage } from './coverage';
 import { objectKey, type Recording } from './recording';
+import { inSlices } from './slices';
 
 export interface RecordedOptions {
   origin: Origin;
@@ -31,6 +32,18 @@ export function hasNotRun({ spec, status }: Pod, { container, previous }: LogReq
   return Boolean(previous) || found.state?.waiting !== undefined;
 }
 
+/** The nodes and pods of a recording of any size. */
+export async function storeOf(recording: Recording): Promise<ClusterStore> {
+  const cluster = new ClusterStore();
+  const each = <K extends Kind>(kind: K, store: (item: ObjectOf<K>) => void): Promise<void> =>
+    inSlices(recording.shelf(KINDS[kind])?.objects.values() ?? [], ({ slim }) => {
+      if (slim !== undefined) store(slim as ObjectOf<K>);
+    });
+  await each('Node', (node) => cluster.setNode(node));
+  await each('Pod', (pod) => cluster.setPod(pod));
+  return cluster;
+}
+
 /** Answers from a recording, which never changes. */
 export class RecordedSource implements Source {
   readonly origin: Origin;
@@ -41,13 +54,15 @@ export class RecordedSource implements Source {
   private readonly coverage?: RecordedCoverage;
   private newest?: number;
 
+  /** `cluster` holds the recording's nodes and pods, if they have been stored already. */
   constructor(
     private readonly recording: Recording,
     private readonly readLog: LogReader,
     { origin, complete, defaultNamespace }: RecordedOptions,
+    cluster?: ClusterStore,
   ) {
     this.origin = origin;
-    this.cluster = new ClusterStore(this.items('Node'), this.items('Pod'));
+    this.cluster = cluster ?? new ClusterStore(this.items('Node'), this.items('Pod'));
     const namespaces = this.cluster.namespaces();
     this.defaultNamespace = defaultNamespace ?? (namespaces.length === 1 ? namespaces[0] : undefined) ?? 'default';
     if (complete) return;
@@ -61,10 +76,12 @@ export class RecordedSource implements Source {
   }
 
   observedAt(): number {
-    return (this.newest ??= this.recording
-      .shelves()
-      .flatMap(({ objects }) => [...objects.values()])
-      .reduce((newest, object) => Math.max(newest, object.newest), 0));
+    if (this.newest !== undefined) return this.newest;
+    let newest = 0;
+    for (const { objects } of this.recording.shelves()) {
+      for (const object of objects.values()) newest = Math.max(newest, object.newest);
+    }
+    return (this.newest = newest);
   }
 
   list<K extends Kind>(kind: K, namespace?: string): Promise<Listing<ObjectOf<K>>> {

@@ -1,12 +1,12 @@
 import { t } from '@vscode/l10n';
 import { createReadStream } from 'node:fs';
-import { open, stat } from 'node:fs/promises';
-import { pipeline, type Readable } from 'node:stream';
-import { createGunzip } from 'node:zlib';
+import { stat } from 'node:fs/promises';
 import { isRecord, object, own, text } from '../../core/cluster/shape';
 import type { Source } from '../../core/cluster/source';
 import { UserError } from '../../core/cluster/user-error';
 import { FIRST_LINE_END, FORMAT, LAST_LINE, VERSION } from '../../core/snapshot/format';
+import { textOf } from '../dump/files';
+import { Refusal } from '../dump/limits';
 import { ENTRY_SHAPES } from './entries';
 import { Contents, SnapshotSource } from './source';
 
@@ -15,23 +15,13 @@ const MARK = new RegExp(`^\\s*\\{[^{[]*"format"\\s*:\\s*"${FORMAT}"`);
 
 const header = object({}, { observedAt: text, defaultNamespace: text });
 
-async function isGzipped(path: string): Promise<boolean> {
-  const handle = await open(path);
-  const { buffer } = await handle.read(Buffer.alloc(2), 0, 2, 0).finally(() => handle.close());
-  return buffer[0] === 0x1f && buffer[1] === 0x8b;
-}
-
-async function chunksOf(path: string): Promise<AsyncIterable<string>> {
-  const gzipped = await isGzipped(path);
-  const file = createReadStream(path);
-  const bytes: Readable = gzipped ? pipeline(file, createGunzip(), () => undefined) : file;
-  return bytes.setEncoding('utf8');
-}
+const chunksOf = (path: string): AsyncIterable<string> =>
+  textOf({ parts: [path], bytes: () => createReadStream(path) });
 
 async function headOf(path: string): Promise<string> {
   let head = '';
   try {
-    for await (const chunk of await chunksOf(path)) if ((head += chunk).length >= HEAD_CHARACTERS) break;
+    for await (const chunk of chunksOf(path)) if ((head += chunk).length >= HEAD_CHARACTERS) break;
   } catch {
     // What was read before the fault still tells which sort of file this is.
   }
@@ -46,7 +36,7 @@ export async function isSnapshot(path: string): Promise<boolean> {
 /** Only `\n` ends a line: JSON may hold the other line separators as they are. */
 async function* linesOf(path: string): AsyncIterable<string> {
   let rest = '';
-  for await (const chunk of await chunksOf(path)) {
+  for await (const chunk of chunksOf(path)) {
     const [first = '', ...others] = chunk.split('\n');
     const lines = [rest + first, ...others];
     rest = lines.pop() ?? '';
@@ -95,7 +85,9 @@ export async function openSnapshot(path: string, signal?: AbortSignal): Promise<
     const entry = shape && shape(value);
     if (!entry) throw damaged;
     contents.add(entry);
-  }).catch(() => undefined);
+  }).catch((error: unknown) => {
+    if (error instanceof Refusal) throw new UserError(error.about(path));
+  });
   signal?.throwIfAborted();
   if (!isRecord(document) || !Number.isInteger(document.version)) throw damaged;
   checkVersion(path, Number(document.version));

@@ -18,6 +18,7 @@ const BY_RESOURCE = new Map(ALL_KINDS.map((kind) => [resourceName(kind), kind]))
 
 /** The entries of a snapshot, as far as this release knows their kinds. */
 export class Contents {
+  readonly cluster = new ClusterStore();
   readonly lists = new Map<string, ListEntry>();
   readonly items = new Map(ALL_KINDS.map((kind) => [kind, [] as ObjectOf<Kind>[]]));
   readonly objects: ObjectEntry[] = [];
@@ -31,6 +32,8 @@ export class Contents {
       const kind = BY_RESOURCE.get(entry.resource);
       const item = kind && KINDS[kind].shape(entry.object);
       if (kind && item) this.items.get(kind)?.push(item);
+      if (item && kind === 'Node') this.cluster.setNode(item as ObjectOf<'Node'>);
+      if (item && kind === 'Pod') this.cluster.setPod(item as ObjectOf<'Pod'>);
     }
   }
 }
@@ -53,7 +56,7 @@ export class SnapshotSource implements Source {
     private readonly time: number,
     private readonly contents: Contents,
   ) {
-    this.cluster = new ClusterStore(this.items('Node'), this.items('Pod'));
+    this.cluster = contents.cluster;
     const listed = contents.lists.get(resourceName('Pod'))?.namespaces ?? [];
     const certain = listed.filter(({ coverage }) => coverage.seen === 'all' && !coverage.unseen);
     this.cluster.coverage = {

@@ -40,6 +40,7 @@ describe('the forms of a dump', () => {
     'YAML lists appended with no separator': () => stringify(list(gpu)) + stringify(list(train)) + block,
     'JSON in a code fence': () => `\`\`\`json\n${text}\`\`\`\n`,
     'YAML in a code fence': () => `\`\`\`yaml\n${stringify(list(gpu, train))}${block}\`\`\`\n`,
+    'YAML with the no-break spaces of a web page': () => stringify(list(gpu, train)).replaceAll(' ', '\u00a0') + block,
     'an array of lists': () => json([list(gpu), list(train)]) + block,
     tar: () => tar(files),
     'tar.gz': async () => gzipSync(await tar(files)),
