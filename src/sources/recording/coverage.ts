@@ -43,7 +43,7 @@ export class RecordedCoverage {
     const gap = this.recording.gapIn(resource, namespace);
     if (gap) return lacking(gap.why);
     if (resource === KINDS.Node && holdsSome) {
-      const missing = shelf?.typed ? undefined : this.signOfOtherNodes();
+      const missing = shelf.typed ? undefined : this.signOfOtherNodes();
       return missing ? lacking(missing) : SEEN_ALL;
     }
     if (resource === KINDS.Pod && shelf && !this.podsMissing) {
