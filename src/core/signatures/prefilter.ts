@@ -31,6 +31,7 @@ export class Prefilter<T extends Ordered> {
   /** A line is a slice of its chunk, and a copy of its bytes is much faster to walk than that. */
   private readonly window = new Uint8Array(WINDOW_BYTES);
   private readonly encoder = new TextEncoder();
+  private state = 0;
 
   constructor(entries: readonly (readonly [key: string, value: T])[]) {
     const { columns, children, ends } = this;
@@ -54,26 +55,36 @@ export class Prefilter<T extends Ordered> {
 
   /** The values of the keys in the text, each once, by their order and then by their place. */
   find(text: string): T[] | undefined {
-    const { moves, columns, window } = this;
     let found: T[] | undefined;
-    let state = this.root;
+    this.state = this.root;
     for (let rest = text; rest !== '';) {
-      const { read, written } = this.encoder.encodeInto(rest, window);
+      const { read, written } = this.encoder.encodeInto(rest, this.window);
       rest = read === rest.length ? '' : rest.slice(read);
-      for (let at = 0; at < written; at++) {
-        const from = state;
-        const column = columns[window[at] ?? 0] ?? 0;
-        state = moves[from + column] ?? 0;
-        if (state > 0) continue;
-        if (state === 0 && (state = this.move(from, column)) > 0) continue;
-        state = -state;
-        for (const value of this.ends.get(state) ?? []) {
+      for (let at = this.walk(0, written); at < written; at = this.walk(at + 1, written)) {
+        const next = this.move(this.state, this.columns[this.window[at] ?? 0] ?? 0);
+        this.state = Math.abs(next);
+        if (next > 0) continue;
+        for (const value of this.ends.get(this.state) ?? []) {
           if (found) insert(found, value);
           else found = [value];
         }
       }
     }
     return found;
+  }
+
+  /** Stops before a move that is unknown or ends a key. With no call in it, the loop compiles to much less. */
+  private walk(start: number, end: number): number {
+    const { moves, columns, window } = this;
+    let { state } = this;
+    let at = start;
+    for (; at < end; at++) {
+      const next = moves[(state + (columns[window[at] ?? 0] ?? 0)) | 0] ?? 0;
+      if (next <= 0) break;
+      state = next;
+    }
+    this.state = state;
+    return at;
   }
 
   /** A state moves as its longest suffix does, unless a key goes on. It has that suffix's ends too. */
