@@ -28,7 +28,7 @@ export class RecordedCoverage {
   of(resource: Resource, inNamespace?: string): Coverage {
     const namespace = resource.namespaced ? inNamespace : undefined;
     const shelf = this.recording.shelf(resource);
-    const holdsSome = [...(shelf?.objects.keys() ?? [])].some((key) => !namespace || key.startsWith(`${namespace}/`));
+    const holdsSome = shelf !== undefined && (namespace ? shelf.heldIn.has(namespace) : shelf.objects.size > 0);
     const what = describeList(resource, namespace);
     const command = listCommand(resource, namespace);
     const lacking = (why: string): Coverage => ({ seen: holdsSome ? 'part' : 'none', unseen: { what, why } });
@@ -43,7 +43,7 @@ export class RecordedCoverage {
     const gap = this.recording.gapIn(resource, namespace);
     if (gap) return lacking(gap.why);
     if (resource === KINDS.Node && holdsSome) {
-      const missing = shelf?.typed ? undefined : this.signOfOtherNodes();
+      const missing = shelf.typed ? undefined : this.signOfOtherNodes();
       return missing ? lacking(missing) : SEEN_ALL;
     }
     if (resource === KINDS.Pod && shelf && !this.podsMissing) {
