@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { ensureInstalled, fail, root } from './lib/project.mjs';
-import { LIBRARIES, librariesApart } from './libraries.mjs';
+import { clientTrimmed, LIBRARIES, librariesApart } from './libraries.mjs';
 import { licencesFor } from './licences.mjs';
 
 const forNode = {
@@ -24,6 +24,7 @@ const TARGETS = {
     ...forNode,
     entryPoints: [entry],
     outfile: `dist/libraries/${name}.js`,
+    plugins: [clientTrimmed],
   })),
   cli: program('src/cli/main.ts', 'dist/cli.js'),
   extension: program('src/vscode/extension.ts', 'dist/extension.js'),

@@ -19,6 +19,17 @@ for (const key of ${JSON.stringify(exported)}) {
 }`;
 }
 
+/** We make no API client and no `fetch` with the Kubernetes client, and these two are three quarters of its size. */
+export const clientTrimmed = {
+  name: 'client-trimmed',
+  setup(build) {
+    build.onResolve({ filter: /^(\.\/gen\/index\.js|node-fetch)$/ }, ({ path, importer }) =>
+      /client-node.dist.config\.js$/.test(importer) ? { path, namespace: 'unused' } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: 'module.exports = {};' }));
+  },
+};
+
 export const librariesApart = {
   name: 'libraries-apart',
   setup(build) {
