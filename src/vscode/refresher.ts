@@ -1,9 +1,7 @@
-import { setImmediate, setTimeout } from 'node:timers/promises';
+import { setTimeout } from 'node:timers/promises';
+import type { Pause } from '../core/cluster/pause';
+import { pauser } from './pauser';
 
-/** Lets the editor work now and then, and throws once the run has been cancelled. */
-export type Pause = () => Promise<void>;
-
-const SLICE_MS = 15;
 /** After a run, the job rests this many times as long, so a busy cluster cannot keep a core busy. */
 const REST_FACTOR = 3;
 /** A run may call the API server, and a large cluster changes all the time. */
@@ -52,15 +50,4 @@ export class Refresher {
     } while (served !== this.requests);
     this.running = undefined;
   }
-}
-
-function pauser(signal: AbortSignal): Pause {
-  let resumed = performance.now();
-  return async () => {
-    if (performance.now() - resumed > SLICE_MS) {
-      await setImmediate();
-      resumed = performance.now();
-    }
-    signal.throwIfAborted();
-  };
 }

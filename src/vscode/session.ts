@@ -15,10 +15,13 @@ export class Session implements vscode.Disposable {
   readonly log: vscode.LogOutputChannel;
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly clusterChanged = new vscode.EventEmitter<void>();
+  private readonly progressed = new vscode.EventEmitter<void>();
   /** The state, the source or the namespace is another. */
   readonly onDidChange = this.changed.event;
   /** The open cluster's objects or its freshness changed. Throttled. */
   readonly onDidChangeCluster = this.clusterChanged.event;
+  /** More of an open cluster has been read. */
+  readonly onDidProgress = this.progressed.event;
 
   private current: SessionState = { type: 'closed' };
   private chosenNamespace?: string;
@@ -26,7 +29,7 @@ export class Session implements vscode.Disposable {
 
   constructor(readonly context: vscode.ExtensionContext) {
     this.log = vscode.window.createOutputChannel('GPU Doctor', { log: true });
-    this.own(this, this.changed, this.clusterChanged, this.log);
+    this.own(this, this.changed, this.clusterChanged, this.progressed, this.log);
   }
 
   get state(): SessionState {
@@ -114,7 +117,9 @@ export class Session implements vscode.Disposable {
     const connection = await Connection.open(request, {
       signal,
       onProgress: (progress) => {
-        if (!signal.aborted && this.current.type === 'opening') this.enter({ ...this.current, progress });
+        if (signal.aborted) return;
+        if (this.current.type === 'opening') this.enter({ ...this.current, progress });
+        else this.progressed.fire();
       },
       onPrompt: (sentence) => void vscode.window.showWarningMessage(withoutLinks(sentence)),
       onChange: () => this.clusterChanged.fire(),

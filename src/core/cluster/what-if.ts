@@ -1,6 +1,7 @@
-import { hasRequiredAntiAffinity, totalRequests, type Cluster } from './cluster';
+import { hasRequiredAntiAffinity, heldBy, sumOf, totalRequests, type Cluster } from './cluster';
 import type { Node } from './objects/node';
 import { namespaceOf, type Pod } from './objects/pod';
+import type { Amounts } from './requests';
 
 export interface Supposition {
   /** Each replaces the node of its name. */
@@ -26,6 +27,11 @@ export function whatIf(base: Cluster, { nodes = [], without = [], placed = [] }:
     touched.has(node) ? [...adjust(pods, (pod) => pod.spec.nodeName === node)] : pods;
   const pods = (namespace?: string): Iterable<Pod> =>
     adjust(base.pods(namespace), (pod) => namespace === undefined || namespaceOf(pod) === namespace);
+  const usageOf = (node: string): Amounts => {
+    const held = base.factsOn(node, heldBy);
+    const staying = base.podsOn(node).map((pod, at) => (gone.has(pod) ? undefined : held[at]));
+    return sumOf([...staying, totalRequests(placed.filter(({ spec }) => spec.nodeName === node))]);
+  };
 
   return {
     revision: base.revision,
@@ -42,7 +48,7 @@ export function whatIf(base: Cluster, { nodes = [], without = [], placed = [] }:
     factsOn: (node, fact) =>
       touched.has(node) ? on(node, base.podsOn(node)).map((pod) => fact(pod)) : base.factsOn(node, fact),
     residents: (node) => on(node, base.residents(node)),
-    usage: (node) => (touched.has(node) ? totalRequests(on(node, base.residents(node))) : base.usage(node)),
+    usage: (node) => (touched.has(node) ? usageOf(node) : base.usage(node)),
     repellers: (labels) => adjust(base.repellers(labels), hasRequiredAntiAffinity),
     unscheduled: () => adjust(base.unscheduled(), () => false),
     nodeCoverage: () => base.nodeCoverage(),

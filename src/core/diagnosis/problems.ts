@@ -1,5 +1,5 @@
 import type { Pause } from '../cluster/pause';
-import { formatRef, podRef, type Ref } from '../cluster/ref';
+import { formatRef, nodeRef, podRef, type Ref } from '../cluster/ref';
 import type { Source } from '../cluster/source';
 import { loadDevices } from '../devices/load';
 import type { Code } from '../report/catalogue';
@@ -7,6 +7,8 @@ import type { Report, Severity } from '../report/report';
 import { Inquiry } from './inquiry';
 import { diagnoseNode } from './node';
 import { diagnosePod } from './pod';
+import type { Rota, Turn } from './rota';
+import { stackOn } from './supply/stack';
 import { troubledGpuNodes } from './suspects';
 import { likePods, podsToSweep, workloadsToSweep } from './sweep';
 import { warmUp } from './warm-up';
@@ -29,41 +31,76 @@ export interface Problem {
   suspect?: string;
 }
 
+/** What a subject's report says of its problem, if it has one. */
+export type Cause = Omit<Problem, 'members'> | undefined;
+
 export interface ProblemOptions {
   namespace?: string;
   pause?: Pause;
+  /** Carries answers from one call to the next. Without it, every subject is examined now. */
+  rota?: Rota<Cause>;
+}
+
+function causeIn(report: Report | undefined): Cause {
+  const cause = report?.findings[0];
+  if (!report || !cause || cause.severity === 'info') return undefined;
+  const { subject, owner, comparison } = report;
+  const { code, severity, title } = cause;
+  const id = subject.kind === 'Node' ? `nodes ${code}` : `${formatRef(owner ?? subject)} ${code}`;
+  const suspect = code === 'hardware/suspect-node' ? comparison?.suspect : undefined;
+  return { id, subject: owner ?? subject, code, severity, title, suspect };
+}
+
+type Suspect = Turn<Cause> & { members: [Ref, ...Ref[]] };
+
+/** The nodes, the groups of like pods and the workloads to diagnose. */
+async function suspectsOf(inquiry: Inquiry, namespace?: string): Promise<Suspect[][]> {
+  const { source, options } = inquiry;
+  const suspect = (
+    members: Suspect['members'],
+    basis: unknown[],
+    diagnose: () => Promise<Report | undefined>,
+  ): Suspect => ({
+    key: formatRef(members[0]),
+    members,
+    basis,
+    async examine() {
+      await options.pause?.();
+      return causeIn(await diagnose());
+    },
+  });
+  await options.pause?.();
+  const nodes = troubledGpuNodes(source.cluster).map((node) => {
+    const stack = stackOn(source.cluster, node.metadata.name).map(({ pod }) => pod);
+    return suspect([nodeRef(node)], [node, ...stack], () => diagnoseNode(inquiry, node));
+  });
+  await options.pause?.();
+  const pods = likePods(await podsToSweep(inquiry, namespace)).flatMap(([pod, ...like]) =>
+    pod ? suspect([podRef(pod), ...like.map(podRef)], [pod], () => diagnosePod(inquiry, pod)) : [],
+  );
+  await options.pause?.();
+  const workloads = (await workloadsToSweep(inquiry, namespace)).map((owner) =>
+    suspect([owner.ref], [owner.object?.metadata.resourceVersion], () => diagnoseCreation(inquiry, owner)),
+  );
+  return [nodes, pods, workloads];
 }
 
 /** What is wrong in a cluster, errors first. */
-export async function findProblems(source: Source, { namespace, pause }: ProblemOptions = {}): Promise<Problem[]> {
+export async function findProblems(
+  source: Source,
+  { namespace, pause, rota }: ProblemOptions = {},
+): Promise<Problem[]> {
   const inquiry = new Inquiry(source, { sweep: true, findingsOnly: true, pause });
   if (pause) await warmUp(source.cluster, pause);
   await inquiry.once('devices', () => loadDevices(source));
+  const suspects = await suspectsOf(inquiry, namespace);
+  await rota?.survey(suspects, source.observedAt());
   const problems = new Map<string, Problem>();
-  const add = ({ subject, owner, findings: [cause], comparison }: Report, members: Ref[]): void => {
-    if (!cause || cause.severity === 'info') return;
-    const { code, severity, title } = cause;
-    const id = subject.kind === 'Node' ? `nodes ${code}` : `${formatRef(owner ?? subject)} ${code}`;
-    const suspect = code === 'hardware/suspect-node' ? comparison?.suspect : undefined;
-    const known = problems.get(id);
-    if (known) known.members.push(...members);
-    else problems.set(id, { id, subject: owner ?? subject, members, code, severity, title, suspect });
-  };
-  await pause?.();
-  for (const node of troubledGpuNodes(source.cluster)) {
-    await pause?.();
-    const report = await diagnoseNode(inquiry, node);
-    add(report, [report.subject]);
-  }
-  await pause?.();
-  for (const pods of likePods(await podsToSweep(inquiry, namespace))) {
-    await pause?.();
-    if (pods[0]) add(await diagnosePod(inquiry, pods[0]), pods.map(podRef));
-  }
-  for (const owner of await workloadsToSweep(inquiry, namespace)) {
-    await pause?.();
-    const report = await diagnoseCreation(inquiry, owner);
-    if (report) add(report, [owner.ref]);
+  for (const { key, members, examine } of suspects.flat()) {
+    const cause = rota ? rota.answerTo(key) : await examine();
+    const known = cause && problems.get(cause.id);
+    if (known) for (const member of members) known.members.push(member);
+    else if (cause) problems.set(cause.id, { ...cause, members });
   }
   return [...problems.values()].sort((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'));
 }

@@ -68,8 +68,8 @@ function findPod(source: Source, ref: Ref): Pod {
 }
 
 /** The owners that pods name. A dump has these even where it has no such objects. */
-function namedOwners(source: Source, matches: (owner: Ref) => boolean): Ref[] {
-  return [...source.cluster.pods()].flatMap((pod) => {
+function namedOwners(source: Source, matches: (owner: Ref) => boolean, namespace?: string): Ref[] {
+  return [...source.cluster.pods(namespace)].flatMap((pod) => {
     const [direct, top] = [controllerOf(pod.metadata), apparentOwner(pod)];
     return direct && top ? [top, { ...top, kind: direct.kind, name: direct.name }].filter(matches) : [];
   });
@@ -77,16 +77,13 @@ function namedOwners(source: Source, matches: (owner: Ref) => boolean): Ref[] {
 
 async function findBuiltIn(source: Source, ref: Ref, kind: WorkloadKind): Promise<Ref> {
   const { items, seen, unseen } = await source.list(kind, ref.namespace);
-  const all = [
-    ...items.map((item) => ({ kind, name: item.metadata.name, namespace: namespaceOf(item) })),
-    ...namedOwners(source, (owner) => workloadKind(owner) === kind),
-  ];
-  const found = pick(
-    source,
-    ref,
-    all.filter(({ name }) => name === ref.name),
-  );
-  if (!found) throw notFound(ref, all, seen === 'all' ? undefined : unseen?.why);
+  const listed = items.map((item) => ({ kind, name: item.metadata.name, namespace: namespaceOf(item) }));
+  const isWanted = ({ name }: Ref): boolean => name === ref.name;
+  const direct = ref.namespace === undefined ? undefined : pick(source, ref, listed.filter(isWanted));
+  if (direct) return direct;
+  const named = (namespace?: string): Ref[] => namedOwners(source, (owner) => workloadKind(owner) === kind, namespace);
+  const found = pick(source, ref, [...listed, ...named(ref.namespace)].filter(isWanted));
+  if (!found) throw notFound(ref, [...listed, ...named()], seen === 'all' ? undefined : unseen?.why);
   return found;
 }
 
@@ -95,11 +92,11 @@ const VOLCANO_JOB = { kind: 'Job', apiVersion: 'batch.volcano.sh/v1alpha1' };
 async function findCustom(source: Source, asked: Ref): Promise<Ref> {
   const ref = /^(vcjobs?|vj)$/i.test(asked.kind) ? { ...asked, ...VOLCANO_JOB } : asked;
   const word = ref.kind.toLowerCase().split('.')[0]?.replace(/s$/, '');
-  const sameKind = namedOwners(source, (owner) => !workloadKind(owner) && owner.kind.toLowerCase() === word);
+  const isSameKind = (owner: Ref): boolean => !workloadKind(owner) && owner.kind.toLowerCase() === word;
   const named = pick(
     source,
     ref,
-    sameKind.filter(({ name }) => name === ref.name),
+    namedOwners(source, isSameKind, ref.namespace).filter(({ name }) => name === ref.name),
   );
   if (named) return named;
   const namespace = ref.namespace ?? source.defaultNamespace;
@@ -112,7 +109,7 @@ async function findCustom(source: Source, asked: Ref): Promise<Ref> {
       waiting.filter(({ kind, name }) => kind.toLowerCase() === word && name === ref.name),
     );
     if (queued) return queued;
-    throw notFound(ref, sameKind, reading.state === 'unseen' ? reading.unseen.why : undefined);
+    throw notFound(ref, namedOwners(source, isSameKind), reading.state === 'unseen' ? reading.unseen.why : undefined);
   }
   const { kind, apiVersion } = reading.value;
   return { kind: text(kind) ?? ref.kind, name: ref.name, namespace, apiVersion: text(apiVersion) };

@@ -1,6 +1,7 @@
 import type { Cluster } from '../cluster/cluster';
 import { gpuSign, isGpuNode, registeredGpus } from '../cluster/gpu';
 import { isTerminating } from '../cluster/objects/pod';
+import type { Pause } from '../cluster/pause';
 import { possibleGpuPods } from '../cluster/pod-queries';
 import { isTroubled } from '../cluster/pod-state';
 import { hasClaims } from '../devices/gpus';
@@ -17,15 +18,15 @@ const NODES_PER_PIECE = 50;
  * Works out, in pieces, what is kept for each node and namespace. The first question about a large cluster would
  * otherwise do all of it in one go. After that, only what has changed costs anything.
  */
-export async function warmUp(cluster: Cluster, pause: () => Promise<void>): Promise<void> {
+export async function warmUp(cluster: Cluster, pause: Pause): Promise<void> {
   for (const [at, node] of cluster.nodes().entries()) {
     const { name } = node.metadata;
     if (at % NODES_PER_PIECE === 0) await pause();
     cluster.usage(name);
     isManagedCloudNode(node);
+    stackOn(cluster, name);
     if (!isGpuNode(node)) continue;
     gpuSign(node);
-    stackOn(cluster, name);
     cluster.factsOn(name, workingClass);
     for (const { resource } of registeredGpus(node)) describeHolders(holdersOf(resource, name, cluster));
   }

@@ -2,10 +2,11 @@ import { t } from '@vscode/l10n';
 import type { Cluster } from '../cluster/cluster';
 import { gpuModel, isGpuNode, isGpuPod } from '../cluster/gpu';
 import { nodeFaults } from '../cluster/node-health';
-import { namespaceOf } from '../cluster/objects/pod';
+import { namespaceOf, type Pod } from '../cluster/objects/pod';
 import { apparentOwner, controllerOf, templateOf, WORKLOAD_KINDS } from '../cluster/owners';
+import { eachInPieces, mapInPieces, type Pause } from '../cluster/pause';
 import { isTroubled, podState } from '../cluster/pod-state';
-import { formatRef, nodeRef, podRef, qualifiedName, type Ref } from '../cluster/ref';
+import { formatRef, nodeRef, podRef, type Ref } from '../cluster/ref';
 import type { Source } from '../cluster/source';
 import { facts } from './row';
 
@@ -22,11 +23,23 @@ function likeliestFirst(choices: Ranked[]): Choice[] {
   return choices.sort((a, b) => Number(b.gpu) - Number(a.gpu) || Number(b.troubled) - Number(a.troubled));
 }
 
+/** Exact names first. It runs at each keystroke, so it joins no name for a choice that it can do without. */
 export function matching(choices: readonly Choice[], text: string, limit: number): Choice[] {
   const wanted = text.trim().toLowerCase();
-  const found = choices.filter(({ ref }) => qualifiedName(ref).includes(wanted));
-  const exact = ({ ref }: Choice): number => Number(ref.name === wanted || qualifiedName(ref) === wanted);
-  return found.sort((a, b) => exact(b) - exact(a)).slice(0, limit);
+  const slash = wanted.indexOf('/');
+  const [before, after] = [wanted.slice(0, slash), wanted.slice(slash + 1)];
+  const [exact, others]: [Choice[], Choice[]] = [[], []];
+  for (const choice of choices) {
+    const { name, namespace } = choice.ref;
+    const holds =
+      slash < 0
+        ? name.includes(wanted) || namespace?.includes(wanted)
+        : namespace?.endsWith(before) && name.startsWith(after);
+    if (!holds) continue;
+    if (name === after && (slash < 0 || namespace === before)) exact.push(choice);
+    else if (others.length < limit) others.push(choice);
+  }
+  return [...exact, ...others].slice(0, limit);
 }
 
 export function nodeChoices(cluster: Cluster): Choice[] {
@@ -39,19 +52,18 @@ export function nodeChoices(cluster: Cluster): Choice[] {
   );
 }
 
-export function podChoices(cluster: Cluster, namespace?: string): Choice[] {
-  return likeliestFirst(
-    [...cluster.pods(namespace)].map((pod) => ({
-      ref: podRef(pod),
-      description: facts(podState(pod), pod.spec.nodeName),
-      gpu: isGpuPod(pod.spec),
-      troubled: isTroubled(pod),
-    })),
-  );
+export async function podChoices(cluster: Cluster, namespace?: string, pause?: Pause): Promise<Choice[]> {
+  const toChoice = (pod: Pod): Ranked => ({
+    ref: podRef(pod),
+    description: facts(podState(pod), pod.spec.nodeName),
+    gpu: isGpuPod(pod.spec),
+    troubled: isTroubled(pod),
+  });
+  return likeliestFirst(await mapInPieces(cluster.pods(namespace), toChoice, pause));
 }
 
 /** The owners of pods, custom resources among them, and the workloads that have no pod. */
-export async function workloadChoices(source: Source, namespace?: string): Promise<Choice[]> {
+export async function workloadChoices(source: Source, namespace?: string, pause?: Pause): Promise<Choice[]> {
   const choices = new Map<string, Ranked>();
   const add = (ref: Ref, gpu: boolean, troubled: boolean): void => {
     const description = facts(ref.kind, troubled && t('in trouble'));
@@ -70,9 +82,10 @@ export async function workloadChoices(source: Source, namespace?: string): Promi
       );
     }
   }
-  for (const pod of source.cluster.pods(namespace)) {
+  const addOwner = (pod: Pod): void => {
     const owner = apparentOwner(pod);
     if (owner && owner.kind !== 'Node') add(owner, isGpuPod(pod.spec), isTroubled(pod));
-  }
+  };
+  await eachInPieces(source.cluster.pods(namespace), addOwner, pause);
   return likeliestFirst([...choices.values()]);
 }

@@ -97,7 +97,8 @@ function note(label: string, status?: Row['status']): Row {
   return { key: 'note', type: 'note', label, status };
 }
 
-function noProblems({ cluster, namespace }: Overview): Row {
+function noProblems({ cluster, namespace, unexamined }: Overview): Row {
+  if (unexamined > 0) return note(t('Looking for problems…'));
   const sawAll = cluster.nodeCoverage().seen === 'all' && cluster.podCoverage(namespace).seen === 'all';
   return sawAll ? note(t('No problems found'), 'well') : note(t('No problems in what is visible'));
 }

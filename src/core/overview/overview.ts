@@ -1,6 +1,7 @@
 import type { Cluster } from '../cluster/cluster';
 import { distinctUnseen, type Unseen } from '../cluster/coverage';
 import { isGpuPod } from '../cluster/gpu';
+import type { Pause } from '../cluster/pause';
 import { possibleGpuPods } from '../cluster/pod-queries';
 import { formatRef, nodeRef, podRef } from '../cluster/ref';
 import { catchUp } from '../devices/gpus';
@@ -15,6 +16,7 @@ export interface Overview {
   cluster: Cluster;
   namespace?: string;
   problems: readonly Problem[];
+  unexamined: number;
   /** The worst problem of each pod and node, by `formatRef`. */
   problemOf: ReadonlyMap<string, Problem>;
   /** Worst first, as are the other lists of nodes and pods. */
@@ -30,8 +32,9 @@ export interface Overview {
 export interface OverviewOptions {
   /** Narrows the pods. Nodes belong to no namespace. */
   namespace?: string;
-  /** Awaited between pieces of work. It may throw to cancel. */
-  pause?: () => Promise<void>;
+  /** How many subjects have not been diagnosed yet. */
+  unexamined?: number;
+  pause?: Pause;
 }
 
 const OBJECTS_PER_PIECE = 500;
@@ -39,7 +42,7 @@ const OBJECTS_PER_PIECE = 500;
 export async function buildOverview(
   cluster: Cluster,
   problems: readonly Problem[],
-  { namespace, pause }: OverviewOptions = {},
+  { namespace, unexamined = 0, pause }: OverviewOptions = {},
 ): Promise<Overview> {
   catchUp(cluster);
   const suspicions = new Map(problems.map((it) => [it.suspect, { ...it, severity: 'warning' as const }]));
@@ -73,6 +76,7 @@ export async function buildOverview(
     cluster,
     namespace,
     problems,
+    unexamined,
     problemOf,
     gpuNodes,
     otherNodes: nodes.filter(({ gpu }) => !gpu),

@@ -52,6 +52,7 @@ export class LiveModel {
   private readonly mirrors: Pick<Mirror<Node | Pod>, 'health' | 'follow'>[] = [];
 
   private readonly progress: Progress = { nodes: 0, pods: 0 };
+  private readingRest = false;
   private nodesLoaded?: Promise<void>;
   private loading: Health = { state: 'current' };
 
@@ -86,6 +87,11 @@ export class LiveModel {
     for (const mirror of this.mirrors) void mirror.follow();
   }
 
+  /** How many pods have been read, while the rest of an early load is on its way. */
+  podsRead(): number | undefined {
+    return this.readingRest ? this.progress.pods : undefined;
+  }
+
   /** That of the list that has been stale for longest. */
   health(): Health {
     const stale = [this.loading, ...this.mirrors.map(({ health }) => health)].filter(
@@ -97,10 +103,13 @@ export class LiveModel {
   /** Tries until it has them all, and then watches. */
   private async loadRest(namespace: string): Promise<void> {
     const { closed } = this.api;
+    this.readingRest = true;
     while (!closed.aborted) {
       try {
+        this.progress.pods = 0;
         // The watch brings whatever the cache lacked. A cache that fails is not asked again.
         await this.loadPods(namespace, this.loading.state === 'current' ? ANY_VERSION : undefined);
+        this.readingRest = false;
         this.loading = { state: 'current' };
         this.store.revision++;
         this.onChange();

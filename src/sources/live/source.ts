@@ -20,6 +20,8 @@ export interface LiveSource extends Source {
   /** Calls the listener, without any delay, when the model or the health has changed. Returns the way to stop. */
   onDidChange(listener: () => void): () => void;
   health(): Health;
+  /** How many pods have been read, while the rest of an early load is on its way. */
+  podsRead(): number | undefined;
   /** Ends the watches and every request. */
   close(): void;
 }
@@ -105,6 +107,10 @@ export class ServerSource implements LiveSource {
 
   health(): Health {
     return this.model.health();
+  }
+
+  podsRead(): number | undefined {
+    return this.model.podsRead();
   }
 
   close(): void {

@@ -1,8 +1,9 @@
+import { eachInPieces, type Pause } from '../../core/cluster/pause';
 import type { Code } from '../../core/report/catalogue';
 import type { LineRole } from '../../core/report/exhibits';
 import type { Hit } from '../../core/signatures/analysis';
 import { matchLine } from '../../core/signatures/match';
-import { analyzeText } from '../../core/signatures/scanner';
+import { LogScanner } from '../../core/signatures/scanner';
 
 /** Of a longer line only the end is read, as the editor waits meanwhile. */
 const LONGEST_LINE = 500_000;
@@ -26,17 +27,29 @@ function roleAmong(hits: readonly Hit[], { role, code, meaning }: Omit<KnownLine
   return roles.includes('cause') ? role : (roles[0] ?? role);
 }
 
+/** A line on its own. */
+export function knownLine(text: string, index: number): KnownLine | undefined {
+  const match = matchLine(text.slice(-LONGEST_LINE));
+  const skipped = Math.max(0, text.length - LONGEST_LINE);
+  return match && { ...match, index, start: skipped + match.start, end: skipped + match.end };
+}
+
 /** The last `most` recognised lines of a stretch of a log that starts at the index `first`. */
-export function knownLines(lines: readonly string[], first: number, most: number): KnownLine[] {
-  const ends = lines.map((line) => line.slice(-LONGEST_LINE));
-  let hits: readonly Hit[] | undefined;
+export async function knownLines(
+  lines: readonly string[],
+  first: number,
+  most: number,
+  pause?: Pause,
+): Promise<KnownLine[]> {
   const known: KnownLine[] = [];
-  for (let index = lines.length - 1; index >= 0 && known.length < most; index--) {
-    const match = matchLine(ends[index] ?? '');
-    if (!match) continue;
-    const role = match.role === 'cause' ? roleAmong((hits ??= analyzeText(ends.join('\n')).hits), match) : match.role;
-    const skipped = Math.max(0, (lines[index]?.length ?? 0) - LONGEST_LINE);
-    known.push({ ...match, index: first + index, start: skipped + match.start, end: skipped + match.end, role });
-  }
-  return known.reverse();
+  const recognise = ([at, text]: [number, string]): void => {
+    const line = known.length < most && knownLine(text, first + at);
+    if (line) known.unshift(line);
+  };
+  await eachInPieces([...lines.entries()].reverse(), recognise, pause);
+  if (!known.some(({ role }) => role === 'cause')) return known;
+  const scanner = new LogScanner();
+  await eachInPieces(lines, (text) => scanner.push(`${text.slice(-LONGEST_LINE)}\n`), pause);
+  const { hits } = scanner.end();
+  return known.map((line) => (line.role === 'cause' ? { ...line, role: roleAmong(hits, line) } : line));
 }

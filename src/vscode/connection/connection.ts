@@ -74,6 +74,10 @@ export class Connection {
     });
   }
 
+  get podsRead(): number | undefined {
+    return this.live?.podsRead();
+  }
+
   /** Why the data may be out of date, while it may. */
   staleness(): string | undefined {
     const health = this.live?.health();

@@ -2,8 +2,9 @@ import * as vscode from 'vscode';
 import { CATALOGUE } from '../../core/report/catalogue';
 import type { LineRole } from '../../core/report/exhibits';
 import { roleLabel } from '../../core/report/render/view/log-passages';
-import { knownLines, type KnownLine } from '../../sources/text/known-lines';
+import { knownLine, knownLines, type KnownLine } from '../../sources/text/known-lines';
 import { Debouncer } from '../debouncer';
+import { pauser } from '../pauser';
 import { linkedCode } from '../reference';
 import { LANGUAGE } from './language';
 
@@ -37,10 +38,15 @@ function documentsIn(tabs: readonly vscode.Tab[]): vscode.TextDocument[] {
   return vscode.workspace.textDocuments.filter(({ uri }) => uris.includes(uri.toString()));
 }
 
+function isShown(document: vscode.TextDocument): boolean {
+  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+  return document.languageId === LANGUAGE && documentsIn(tabs).includes(document);
+}
+
 /** Diagnostics and hovers for the known lines of GPU logs. */
 export class LogMarks implements vscode.Disposable {
   private readonly diagnostics = vscode.languages.createDiagnosticCollection(LANGUAGE);
-  private readonly debouncer = new Debouncer((document) => this.mark(document));
+  private readonly debouncer = new Debouncer((document) => void this.mark(document));
   private readonly marked = new WeakMap<vscode.TextDocument, KnownLine[]>();
   private readonly registrations = vscode.Disposable.from(
     this.diagnostics,
@@ -75,21 +81,24 @@ export class LogMarks implements vscode.Disposable {
     this.diagnostics.delete(document.uri);
   }
 
-  private mark(document: vscode.TextDocument): void {
-    if (!documentsIn(vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs)).includes(document)) {
+  private async mark(document: vscode.TextDocument): Promise<void> {
+    const { version } = document;
+    if (!isShown(document)) {
       this.forget(document);
       return;
     }
     const first = firstMarkedLine(document);
     const lines = Array.from({ length: document.lineCount - first }, (_, index) => document.lineAt(first + index).text);
-    const known = knownLines(lines, first, MOST_MARKS);
+    const known = await knownLines(lines, first, MOST_MARKS, pauser());
+    // Whatever changed meanwhile has had the document marked again, or forgotten.
+    if (document.version !== version || !isShown(document)) return;
     this.marked.set(document, known);
     this.diagnostics.set(document.uri, known.flatMap(diagnosticOf));
   }
 
   private hover(document: vscode.TextDocument, line: number): vscode.Hover | undefined {
     const { text, range } = document.lineAt(line);
-    const known = this.marked.get(document)?.find(({ index }) => index === line) ?? knownLines([text], line, 1)[0];
+    const known = this.marked.get(document)?.find(({ index }) => index === line) ?? knownLine(text, line);
     if (!known) return undefined;
     const heading = [roleLabel(known.role), known.code && CATALOGUE[known.code].name()].filter(Boolean).join(': ');
     const contents = new vscode.MarkdownString().appendMarkdown('**').appendText(heading).appendMarkdown('**\n\n');

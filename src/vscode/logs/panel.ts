@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
+import type { Pause } from '../../core/cluster/pause';
 import { reportOnLog } from '../../core/diagnosis/log';
 import { scanText } from '../../sources/text/scan';
 import type { HostMessage } from '../../webview/protocol';
 import { describeFailure } from '../messages';
-import { Refresher, type Pause } from '../refresher';
+import { Refresher } from '../refresher';
 import { ReportPage } from '../report/page';
 import type { Session } from '../session';
 import type { LogInput } from './input';

@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
+import type { Pause } from '../../core/cluster/pause';
 import type { ClusterView } from '../../core/manifest/assist/outlook';
 import { loadClusterFacts } from '../../core/manifest/facts';
 import { Debouncer } from '../debouncer';
 import { describeFailure } from '../messages';
-import { Refresher, type Pause } from '../refresher';
+import { Refresher } from '../refresher';
 import type { Session } from '../session';
 import { diagnosticsOf } from './diagnostics';
 import { LintedFile } from './linted-file';

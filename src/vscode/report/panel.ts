@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { Pause } from '../../core/cluster/pause';
 import { formatRef, type Ref } from '../../core/cluster/ref';
 import type { Source } from '../../core/cluster/source';
 import { UserError } from '../../core/cluster/user-error';
@@ -11,7 +12,7 @@ import { canWrite, onDidChangeWritable } from '../actions/gate';
 import type { Connection } from '../connection/connection';
 import { findDefinition } from '../manifest/find-definition';
 import { describeFailure, withoutLinks } from '../messages';
-import { Refresher, type Pause } from '../refresher';
+import { Refresher } from '../refresher';
 import type { Session } from '../session';
 import { ReportPage, type PageRequest } from './page';
 

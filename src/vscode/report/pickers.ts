@@ -3,6 +3,7 @@ import type { Ref } from '../../core/cluster/ref';
 import { UserError } from '../../core/cluster/user-error';
 import { matching, nodeChoices, podChoices, workloadChoices, type Choice } from '../../core/overview/choices';
 import type { Connection } from '../connection/connection';
+import { pauser } from '../pauser';
 import { chooseRef, MATCHES_SHOWN } from '../sidebar/find-picker';
 import { withSidebarProgress } from '../sidebar/view';
 
@@ -16,12 +17,13 @@ export function chooseNode({ source: { cluster } }: Connection): Promise<Ref | u
   return choose(nodeChoices(cluster), t('Choose a node to diagnose'), none);
 }
 
-export function choosePod({ source: { cluster } }: Connection, namespace?: string): Promise<Ref | undefined> {
+export async function choosePod({ source: { cluster } }: Connection, namespace?: string): Promise<Ref | undefined> {
   const none = t('No pod is visible. {0}', cluster.podCoverage(namespace).unseen?.why ?? '');
-  return choose(podChoices(cluster, namespace), t('Choose a pod to diagnose'), none);
+  const choices = await withSidebarProgress(podChoices(cluster, namespace, pauser()));
+  return choose(choices, t('Choose a pod to diagnose'), none);
 }
 
 export async function chooseWorkload({ source }: Connection, namespace?: string): Promise<Ref | undefined> {
-  const choices = await withSidebarProgress(workloadChoices(source, namespace));
+  const choices = await withSidebarProgress(workloadChoices(source, namespace, pauser()));
   return choose(choices, t('Choose a workload to diagnose'), t('No workload is visible. Try another namespace.'));
 }

@@ -1,14 +1,17 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { Pause } from '../../core/cluster/pause';
 import type { Ref } from '../../core/cluster/ref';
-import { findProblems } from '../../core/diagnosis/problems';
+import { findProblems, type Cause } from '../../core/diagnosis/problems';
+import { Rota } from '../../core/diagnosis/rota';
 import { pathTo } from '../../core/overview/find';
 import { buildOverview } from '../../core/overview/overview';
 import { facts } from '../../core/overview/row';
 import { registerCommand } from '../command';
 import { requireConnection } from '../connection/commands';
+import type { Connection } from '../connection/connection';
 import { describeFailure, withoutLinks } from '../messages';
-import { Refresher, type Pause } from '../refresher';
+import { Refresher } from '../refresher';
 import type { Session } from '../session';
 import { chooseByName } from './find-picker';
 import type { Entry } from './item';
@@ -37,6 +40,7 @@ export class Sidebar implements vscode.Disposable {
   /** Whose rows the tree holds. */
   private shown?: { key: string; namespace?: string };
   private failure?: string;
+  private rota?: Rota<Cause>;
 
   constructor(private readonly session: Session) {
     this.view = vscode.window.createTreeView(VIEW_ID, { treeDataProvider: this.tree });
@@ -49,6 +53,7 @@ export class Sidebar implements vscode.Disposable {
     );
     session.own(
       session.onDidChange(() => this.follow()),
+      session.onDidProgress(() => this.updateHeader()),
       session.onDidChangeCluster(() => {
         this.updateHeader();
         this.refresher.request();
@@ -78,6 +83,7 @@ export class Sidebar implements vscode.Disposable {
   private follow(): void {
     const { connection, namespace, state } = this.session;
     this.failure = undefined;
+    this.rota = connection?.source.origin.type === 'live' ? new Rota() : undefined;
     if (!this.shown || this.shown.key !== connection?.key || this.shown.namespace !== namespace) {
       this.shown = undefined;
       this.tree.show({ entries: waysForward(state) });
@@ -90,13 +96,16 @@ export class Sidebar implements vscode.Disposable {
   private async update(pause: Pause): Promise<void> {
     const { connection, namespace } = this.session;
     if (!connection) return;
-    const problems = await findProblems(connection.source, { namespace, pause });
-    const overview = await buildOverview(connection.source.cluster, problems, { namespace, pause });
+    const { rota } = this;
+    const problems = await findProblems(connection.source, { namespace, pause, rota });
+    const unexamined = rota?.unexamined;
+    const overview = await buildOverview(connection.source.cluster, problems, { namespace, unexamined, pause });
     await pause();
     this.shown = { key: connection.key, namespace };
     this.failure = undefined;
     this.tree.show({ overview, scope: connection.key });
     this.updateHeader();
+    if (unexamined) this.refresher.request();
   }
 
   private updateHeader(): void {
@@ -121,7 +130,14 @@ export class Sidebar implements vscode.Disposable {
       case 'failed':
         return state.message;
       case 'open':
-        return this.failure ?? state.connection.staleness() ?? (this.shown ? undefined : t('Looking for problems…'));
+        return this.failure ?? state.connection.staleness() ?? this.progress(state.connection);
     }
+  }
+
+  private progress({ podsRead }: Connection): string | undefined {
+    const { overview } = this.tree;
+    if (!overview) return t('Looking for problems…');
+    if (podsRead !== undefined) return t('Reading the other namespaces… Pods read: {0}.', podsRead);
+    return overview.unexamined > 0 ? t('Looking for problems… Still to examine: {0}.', overview.unexamined) : undefined;
   }
 }

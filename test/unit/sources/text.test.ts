@@ -57,9 +57,9 @@ describe('reading a log as text', () => {
 });
 
 describe('marking known lines', () => {
-  it('reads only the end of a huge line, and gives columns in the whole of it', () => {
+  it('reads only the end of a huge line, and gives columns in the whole of it', async () => {
     const [fault, filler] = ['CUDA out of memory', ' '.repeat(600_000)];
-    const known = knownLines([fault + filler, filler + fault], 10, 5);
+    const known = await knownLines([fault + filler, filler + fault], 10, 5);
     assert.deepEqual(
       known.map(({ index, start, end, role }) => [index, start, end, role]),
       [[11, filler.length, filler.length + fault.length, 'cause']],

@@ -1,8 +1,10 @@
 import { t } from '@vscode/l10n';
 import { groupBy } from '../../cluster/collections';
 import { gpuModel, requestsGpu } from '../../cluster/gpu';
+import { memoized } from '../../cluster/memo';
 import type { Node } from '../../cluster/objects/node';
 import type { Pod } from '../../cluster/objects/pod';
+import { mapInPieces } from '../../cluster/pause';
 import { allStatuses, hasCrashed, isReady, isWell } from '../../cluster/pod-state';
 import { own } from '../../cluster/shape';
 import type { Comparison } from '../../report/exhibits';
@@ -51,12 +53,13 @@ export interface Spread {
   comparison?: Comparison;
 }
 
-const programOf = ({ spec, metadata }: Pod): string =>
+const programOf = memoized(({ spec, metadata }: Pod): string =>
   JSON.stringify([
     requestsGpu(spec),
     metadata.labels?.['pod-template-hash'],
     spec.containers.map(({ image }) => image),
-  ]);
+  ]),
+);
 
 const RESTLESS = 3;
 
@@ -68,7 +71,9 @@ export async function spreadOf(subject: PodCase): Promise<Spread> {
   const { inquiry, pod } = subject;
   const { cluster } = inquiry.source;
   const [suspect, program] = [nodeNameOf(subject), programOf(pod)];
-  const alike = (await peersOf(inquiry, pod)).filter((peer) => programOf(peer) === program);
+  const peers = await peersOf(inquiry, pod);
+  const programs = await mapInPieces(peers, programOf, inquiry.options.pause);
+  const alike = peers.filter((_, at) => programs[at] === program);
   const nodes = [...groupBy(alike, ({ spec }) => spec.nodeName)]
     .map(([name, pods]) => ({ name, running: pods.filter(isSteady).length, failing: pods.filter(hasCrashed).length }))
     .filter(({ running, failing }) => running + failing > 0)

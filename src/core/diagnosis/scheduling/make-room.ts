@@ -61,10 +61,11 @@ function planMove(scene: Scene, from: Candidate, resource: string, frees: number
     const cluster = whatIf(context.cluster, { without: [pod], placed });
     const amount = held(pod, resource);
     const nodes: Node[] = [];
-    for (const [at, { node }] of all.entries()) {
-      const free = (frees[at] ??= freeOn(node, resource, context.cluster));
-      if (free < amount || node === from.node || freeOn(node, resource, cluster) < amount) continue;
-      if (nodes.push(node) === DESTINATIONS_TRIED) break;
+    for (let at = 0; at < all.length && nodes.length < DESTINATIONS_TRIED; at++) {
+      if ((frees[at] ?? amount) < amount) continue;
+      const { node } = all[at] ?? from;
+      frees[at] ??= freeOn(node, resource, context.cluster);
+      if (node !== from.node && freeOn(node, resource, cluster) >= amount) nodes.push(node);
     }
     const replacement = { ...pod, spec: { ...pod.spec, nodeName: undefined }, status: {} };
     const to = fit(replacement, { ...context, cluster }, nodes).find(({ verdict }) => verdict === 'fits');

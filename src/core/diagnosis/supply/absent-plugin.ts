@@ -6,6 +6,7 @@ import { conditionOf } from '../../cluster/objects/meta';
 import { formatTaint, type Node, type Taint } from '../../cluster/objects/node';
 import { namespaceOf, type Pod, type PodSpec } from '../../cluster/objects/pod';
 import { templateOf } from '../../cluster/owners';
+import { podsInPieces } from '../../cluster/pod-queries';
 import { formatRef, nodeRef, podRef, type Ref } from '../../cluster/ref';
 import { untoleratedTaints } from '../../cluster/tolerations';
 import type { Finding } from '../../report/report';
@@ -59,8 +60,9 @@ function survey(inquiry: Inquiry): Promise<Survey> {
     const { cluster } = inquiry.source;
     const found = new Map<string, Installation>();
     const { items, seen } = await inquiry.source.list('DaemonSet');
-    const operator = cluster.podsWhere(isOperator, true).at(-1);
-    for (const pod of seen === 'all' ? [] : cluster.podsWhere(isMember, true)) {
+    const { pause } = inquiry.options;
+    const operator = (await podsInPieces(cluster, isOperator, pause)).at(-1);
+    for (const pod of seen === 'all' ? [] : await podsInPieces(cluster, isMember, pause)) {
       const ref = daemonSetRef(pod);
       const role = ref && memberOf(pod);
       if (ref && role) found.set(formatRef(ref), { ...role, ref, spec: { ...pod.spec, affinity: undefined } });

@@ -1,8 +1,8 @@
 import { t } from '@vscode/l10n';
-import type { Cluster } from '../../cluster/cluster';
 import { reporterOf } from '../../cluster/objects/event';
 import { conditionOf } from '../../cluster/objects/meta';
 import { isFinished, type Pod } from '../../cluster/objects/pod';
+import { eachInPieces } from '../../cluster/pause';
 import { isReady, podState } from '../../cluster/pod-state';
 import { podRef } from '../../cluster/ref';
 import type { Finding } from '../../report/report';
@@ -10,7 +10,7 @@ import { describe, harmless, inspect } from '../../report/steps';
 import { nearSpelling } from '../../report/words';
 import { fieldEvidence } from '../evidence';
 import { specFix } from '../fixes/spec-fix';
-import type { PodCase } from '../inquiry';
+import type { Inquiry, PodCase } from '../inquiry';
 import { GANG_SCHEDULERS } from '../queues/gang/gang';
 import { DEFAULT_SCHEDULER, schedulerOf } from '../scheduling/other-scheduler';
 import { ahead, type WaitCase, type WaitCheck } from './check';
@@ -33,14 +33,15 @@ interface Census {
   schedulers: Pod[];
 }
 
-function censusOf(cluster: Cluster): Census {
+async function censusOf({ source, options }: Inquiry): Promise<Census> {
   const census: Census = { answered: new Map(), schedulers: [] };
-  for (const pod of cluster.pods()) {
+  const count = (pod: Pod): void => {
     const { name, creationTimestamp: born = '' } = pod.metadata;
     if (wasAnswered(pod) && born >= (census.answered.get(schedulerOf(pod)) ?? ''))
       census.answered.set(schedulerOf(pod), born);
     if (name.includes('scheduler') && !isFinished(pod)) census.schedulers.push(pod);
-  }
+  };
+  await eachInPieces(source.cluster.pods(), count, options.pause);
   return census;
 }
 
@@ -61,7 +62,7 @@ interface Signs {
 
 /** What shows that the pod's scheduler exists. */
 export async function signsOf({ inquiry, pod }: PodCase): Promise<Signs> {
-  const census = await inquiry.once('schedulers', () => Promise.resolve(censusOf(inquiry.source.cluster)));
+  const census = await inquiry.once('schedulers', () => censusOf(inquiry));
   const own = podsOfScheduler(census, schedulerOf(pod));
   const runs = own.some(isReady);
   return { census, answers: census.answered.has(schedulerOf(pod)), runs, down: runs ? undefined : own[0] };

@@ -2,6 +2,7 @@ import { t } from '@vscode/l10n';
 import { gpuRequests, isGpuPod } from '../../../cluster/gpu';
 import type { Pod } from '../../../cluster/objects/pod';
 import { controllerOf } from '../../../cluster/owners';
+import { eachInPieces } from '../../../cluster/pause';
 import { formatRef, nodeRef } from '../../../cluster/ref';
 import { whatIf } from '../../../cluster/what-if';
 import type { Fix } from '../../../report/fix';
@@ -19,11 +20,14 @@ import type { Gang, Role } from './gang';
 const gpusOf = ({ pod }: Role): number => [...gpuRequests(pod.spec).values()].reduce((sum, each) => sum + each, 0);
 
 /** Places the largest pods first, on the cluster without some of its pods. */
-async function placeAll({ inquiry: { source }, roles }: Gang, without: readonly Pod[]): Promise<Capacity> {
+async function placeAll({ inquiry: { source, options }, roles }: Gang, without: readonly Pod[]): Promise<Capacity> {
   const total: Capacity = { placed: [], exact: true };
   for (const { pod, count } of roles.toSorted((a, b) => gpusOf(b) - gpusOf(a))) {
+    const context = await loadFitContext(source, pod, options.pause);
+    await options.pause?.();
     const cluster = whatIf(source.cluster, { without, placed: total.placed });
-    const { placed, exact } = howManyFit(pod, { ...(await loadFitContext(source, pod)), cluster }, count);
+    await options.pause?.();
+    const { placed, exact } = howManyFit(pod, { ...context, cluster }, count);
     total.placed = [...total.placed, ...placed];
     total.exact &&= exact;
   }
@@ -80,9 +84,11 @@ async function measure(gang: Gang): Promise<{ now: Capacity; idle: Capacity } | 
     members.filter(({ spec }) => spec.nodeName),
   );
   if (!now.exact || now.placed.length >= size) return undefined;
-  const work = [...inquiry.source.cluster.pods()].filter(
-    (it) => it.spec.nodeName && controllerOf(it.metadata)?.kind !== 'DaemonSet',
-  );
+  const work: Pod[] = [];
+  const note = (pod: Pod): void => {
+    if (pod.spec.nodeName && controllerOf(pod.metadata)?.kind !== 'DaemonSet') work.push(pod);
+  };
+  await eachInPieces(inquiry.source.cluster.pods(), note, inquiry.options.pause);
   return { now, idle: await placeAll(gang, work) };
 }
 
