@@ -1,6 +1,7 @@
 import type { Manifest, ManifestDocument, Span } from '../document';
 import { kindCaseErrors } from './kind-case';
 import { checkAliased, checkSize } from './limits';
+import { withLineFeeds } from './line-breaks';
 import { parsePart, type Part } from './part';
 import { positionsIn } from './sorted';
 import { documentOf, shift } from './view';
@@ -10,7 +11,7 @@ const BOUNDARY = /^(?=---(?:\s|$))|^\.\.\.[ \t]*\r?$|^%YAML .*/gm;
 /** kubectl also reads JSON objects that follow one another. */
 const JSON_BOUNDARY = /\}\s*\n(?=\{\s*")/g;
 
-const partsOf = new WeakMap<Manifest, Map<string, Part>>();
+const partsOf = new WeakMap<Manifest, { bySource: Map<string, Part>; inOrder: Part[] }>();
 
 /** Like kubectl, this cuts the text up before it reads it, so a mistake in one document cannot spoil the next. */
 function split(text: string): Span[] {
@@ -26,22 +27,24 @@ function split(text: string): Span[] {
 
 /**
  * Reads YAML or JSON as kubectl does, and a template as far as it can be known. With the `previous` reading of the
- * same file, only the documents that changed are parsed. Throws a `UserError` for a text beyond the limits.
+ * same file, only what changed is parsed. Throws a `UserError` for a text beyond the limits.
  */
 export function parseManifest(written: string, previous?: Manifest): Manifest {
   checkSize(written);
-  // A lone CR ends a line in YAML, but not for our parser. Every offset stays as it is.
-  const text = written.replace(/\r(?!\n)/g, '\n');
+  const text = withLineFeeds(written);
   const known = previous && partsOf.get(previous);
-  const parts = new Map<string, Part>();
+  const bySource = new Map<string, Part>();
+  const inOrder: Part[] = [];
   const documents: ManifestDocument[] = [];
   const errors: Manifest['errors'] = [];
   let comments: ManifestDocument['comments'] = [];
   let aliased = 0;
   for (const { start, end } of split(text)) {
     const source = text.slice(start, end);
-    const part = parts.get(source) ?? known?.get(source) ?? parsePart(source);
-    parts.set(source, part);
+    const part =
+      bySource.get(source) ?? known?.bySource.get(source) ?? parsePart(source, known?.inOrder[inOrder.length]?.base);
+    bySource.set(source, part);
+    inOrder.push(part);
     checkAliased((aliased += part.aliased));
     for (const comment of part.comments) comments.push({ text: comment.text, span: shift(comment.span, start) });
     if (part.root) documents.push(documentOf(part.root, start, comments));
@@ -60,6 +63,6 @@ export function parseManifest(written: string, previous?: Manifest): Manifest {
     errors: [...errors, ...documents.flatMap(kindCaseErrors)],
     rangeOf: ({ start, end }) => ({ start: fromOne(start), end: fromOne(end) }),
   };
-  partsOf.set(manifest, parts);
+  partsOf.set(manifest, { bySource, inOrder });
   return manifest;
 }

@@ -3,7 +3,7 @@ import { UserError } from '../../cluster/user-error';
 
 /** More than the API server takes in one request. */
 const MAX_MEBIBYTES = 4;
-const MAX_DEPTH = 200;
+export const MAX_DEPTH = 200;
 const MAX_ALIASED_VALUES = 200_000;
 
 export function checkSize(text: string): void {

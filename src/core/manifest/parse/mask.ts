@@ -13,6 +13,8 @@ export interface Masked {
   /** Where each `{{ }}` or `{% %}` starts. */
   tags: number[];
   insertions: Insertion[];
+  /** Whether an `if` or a loop may leave some of it out. */
+  branches: boolean;
   /** Names the innermost branch of an `if` or a loop that holds an offset. */
   branchAt(offset: number): number;
 }
@@ -48,7 +50,7 @@ export function unmask(value: string): string {
 }
 
 export function unmasked(text: string): Masked {
-  return { text, tags: [], insertions: [], branchAt: () => 0 };
+  return { text, tags: [], insertions: [], branches: false, branchAt: () => 0 };
 }
 
 function writesText(tag: string): boolean {
@@ -117,5 +119,6 @@ export function mask(text: string): Masked {
     return line.slice(0, last.offset - start).padEnd(line.length);
   });
   const tags = found.filter(({ source }) => /^\{[{%#]/.test(source)).map(({ offset }) => offset);
-  return { text: masked, tags, insertions, branchAt: branchesOf(found) };
+  const branches = found.some(({ source }) => OPENS.test(source) || TURNS.test(source));
+  return { text: masked, tags, insertions, branches, branchAt: branchesOf(found) };
 }

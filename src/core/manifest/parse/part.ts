@@ -1,57 +1,14 @@
-import { Composer, CST, Lexer, Parser, visit, type Document } from 'yaml';
-import type { ManifestDocument, Span } from '../document';
-import { markInsertions } from './insertions';
-import { checkDepth } from './limits';
+import { visit } from 'yaml';
+import type { Span } from '../document';
+import { attempt, type Attempt, type Reading } from './attempt';
 import { mask, unmasked, type Masked } from './mask';
+import { reread, type Base } from './reread';
 import { lastAtOrBefore } from './sorted';
-import { buildTree, type Problem, type Tree } from './tree';
 
 /** The text between two `---` lines, read. Offsets count from its start, so it can be used again after it moves. */
-export interface Part {
-  root?: Tree;
-  problem?: Problem;
-  comments: ManifestDocument['comments'];
-  aliased: number;
-}
-
-interface Attempt extends Part {
-  document?: Document.Parsed;
-}
-
-/** Scalars and merges are resolved by us, as kubectl does it. */
-const OPTIONS = { schema: 'failsafe', uniqueKeys: false, merge: false, resolveKnownTags: false } as const;
-
-function tokenize(masked: string, text: string): { tokens: CST.Token[]; comments: Part['comments'] } {
-  const parser = new Parser();
-  const tokens: CST.Token[] = [];
-  const comments: Part['comments'] = [];
-  let previous = '';
-  for (const lexeme of new Lexer().lex(masked)) {
-    if (lexeme.startsWith('#') && previous !== CST.SCALAR) {
-      const span = { start: parser.offset, end: parser.offset + lexeme.trimEnd().length };
-      comments.push({ text: text.slice(span.start + 1, span.end), span });
-    }
-    for (const token of parser.next(lexeme)) tokens.push(token);
-    checkDepth(parser.stack.length);
-    previous = lexeme;
-  }
-  return { tokens: [...tokens, ...parser.end()], comments };
-}
-
-function attempt(masked: Masked, text: string): Attempt {
-  const { tokens, comments } = tokenize(masked.text, text);
-  const [document] = new Composer(OPTIONS).compose(tokens);
-  const error = document?.errors[0];
-  if (error) {
-    const start = Math.min(error.pos[0], Math.max(0, text.trimEnd().length - 1));
-    const span = { start, end: Math.min(Math.max(error.pos[1], start + 1), text.length) };
-    return { document, comments, aliased: 0, problem: { message: error.message, span } };
-  }
-  if (!document?.contents) return { comments, aliased: 0 };
-  const { root, problem, aliased } = buildTree(document.contents, masked);
-  if (problem) return { document, comments, aliased, problem };
-  markInsertions(root, masked.insertions, text);
-  return { document, comments, aliased, root: root.value === null ? undefined : root };
+export interface Part extends Reading {
+  /** The latest text of this part that the next can be read against. */
+  base?: Base;
 }
 
 /** Whether a tag stands outside strings and comments, so that the text is not meant to be YAML yet. */
@@ -67,15 +24,25 @@ function isTemplate({ document, comments }: Attempt, { tags }: Masked): boolean 
   return tags.some((offset) => offset >= (inert[lastAtOrBefore(inert, offset, ({ start }) => start)]?.end ?? 0));
 }
 
-export function parsePart(text: string): Part {
-  const masked = mask(text);
-  let read = attempt(masked, text);
+function readWhole(masked: Masked, text: string): Reading & { asMasked: boolean } {
+  const read = attempt(masked, text);
   if (read.problem && masked.text !== text) {
     // What looked like a tag may be a pair of braces in two different strings.
     const plain = attempt(unmasked(text), text);
-    if (isTemplate(plain, masked)) read = { ...read, problem: undefined };
-    else if (!plain.problem) read = plain;
+    if (isTemplate(plain, masked)) return { ...read, problem: undefined, asMasked: true };
+    if (!plain.problem) return { ...plain, asMasked: false };
   }
-  const { root, problem, comments, aliased } = read;
-  return { root, problem, comments, aliased };
+  return { ...read, asMasked: true };
+}
+
+/** With the `base` of an earlier text, only the entries that differ are parsed, where that gives the same. */
+export function parsePart(text: string, base?: Base): Part {
+  const masked = mask(text);
+  const linesAreFixed = !masked.branches && masked.insertions.length === 0;
+  const partly = base && linesAreFixed ? reread(base, masked.text, text) : undefined;
+  const { root, problem, comments, aliased, asMasked } = partly
+    ? { ...partly, asMasked: true }
+    : readWhole(masked, text);
+  if (root && asMasked && linesAreFixed && aliased === 0) base = { masked: masked.text, text, root, comments };
+  return { root, problem, comments, aliased, base };
 }

@@ -21,8 +21,12 @@ export interface Tree extends Span {
 
 export interface Entry {
   key?: Span;
+  /** The key, unless it is a merge or a template's. */
+  name?: string;
   start: number;
   node: Tree;
+  /** What to add to every offset in this entry, whose text has moved since it was read. */
+  moved?: number;
   /** A template may leave it out. */
   conditional: boolean;
   /** A template chooses between this and another value for the same key. */
@@ -49,6 +53,30 @@ const leaf = (value: unknown, start: number, end: number, open = false): Tree =>
   size: 1,
   height: 1,
 });
+
+function measure(written: readonly Entry[]): Pick<Tree, 'size' | 'height'> {
+  let size = 1;
+  let height = 1;
+  for (const { node } of written) {
+    size += node.size;
+    height = Math.max(height, node.height + 1);
+  }
+  checkDepth(height);
+  return { size, height };
+}
+
+function recordOf(children: Map<string | number, Entry>): unknown {
+  return Object.fromEntries(Array.from(children, ([name, entry]) => [name, entry.node.value]));
+}
+
+/** A block map or list with other entries, of which none is a merge, an alias or a template's. */
+export function withEntries(block: Tree, written: Entry[]): Tree {
+  const children = new Map(written.map((entry, index) => [entry.name ?? index, entry]));
+  const value = Array.isArray(block.value) ? written.map(({ node }) => node.value) : recordOf(children);
+  const last = written.at(-1);
+  const end = last ? last.node.end + (last.moved ?? 0) : block.start;
+  return { ...block, ...measure(written), value, end, children, written };
+}
 
 class Builder {
   problem?: Problem;
@@ -106,13 +134,13 @@ class Builder {
       } else if (key.children || (key.open && isTemplatedKey(key))) {
         open = true;
       } else {
-        const earlier = children.get(String(key.value));
+        entry.name = String(key.value);
+        const earlier = children.get(entry.name);
         entry.contested = earlier && (earlier.conditional || entry.conditional);
-        children.set(String(key.value), entry);
+        children.set(entry.name, entry);
       }
     }
-    const value = Object.fromEntries(Array.from(children, ([name, entry]) => [name, entry.node.value]));
-    return this.collection(node, node.items.at(-1)?.value, value, written, children, open);
+    return this.collection(node, node.items.at(-1)?.value, recordOf(children), written, children, open);
   }
 
   /**
@@ -139,13 +167,7 @@ class Builder {
     children: Map<string | number, Entry>,
     open: boolean,
   ): Tree {
-    let size = 1;
-    let height = 1;
-    for (const { node } of written) {
-      size += node.size;
-      height = Math.max(height, node.height + 1);
-    }
-    checkDepth(height);
+    const { size, height } = measure(written);
     // The library's range of a block takes in the comments and line ends after it.
     const end = flow ? after : isAlias(last) ? last.range[1] : (written.at(-1)?.node.end ?? after);
     return { value, start, end, children, written, open, size, height };

@@ -4,16 +4,18 @@ import type { Entry, Tree } from './tree';
 export const shift = ({ start, end }: Span, by: number): Span => ({ start: start + by, end: end + by });
 
 /** The entry at a path, or at as much of it as exists. */
-function follow(root: Tree, path: Path): { entry: Entry; exact: boolean; contested: boolean } {
+function follow(root: Tree, path: Path): { entry: Entry; exact: boolean; contested: boolean; moved: number } {
   let entry: Entry = { node: root, start: root.start, conditional: false };
   let contested = false;
+  let moved = 0;
   for (const step of path) {
     const child = entry.node.children?.get(step);
-    if (!child) return { entry, exact: false, contested };
+    if (!child) return { entry, exact: false, contested, moved };
     entry = child;
+    moved += child.moved ?? 0;
     contested ||= child.contested === true;
   }
-  return { entry, exact: true, contested };
+  return { entry, exact: true, contested, moved };
 }
 
 function someChild({ children }: Tree, test: (entry: Entry) => boolean): boolean {
@@ -34,8 +36,9 @@ export function documentOf(root: Tree, offset: number, comments: ManifestDocumen
     value: root.value,
     comments,
     locate(path) {
-      const { entry, exact } = follow(root, path);
-      return { ...(entry.key && { key: shift(entry.key, offset) }), value: shift(entry.node, offset), exact };
+      const { entry, exact, moved } = follow(root, path);
+      const by = offset + moved;
+      return { ...(entry.key && { key: shift(entry.key, by) }), value: shift(entry.node, by), exact };
     },
     isUnknown: (path) => unknown(path, varies),
     hasUnknown: (path) => unknown(path, variesWithin),
