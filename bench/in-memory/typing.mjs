@@ -5,6 +5,7 @@ import { loadClusterFacts } from '../../src/core/manifest/facts.ts';
 import { lint } from '../../src/core/manifest/lint.ts';
 import { sourceOf } from '../../test/support/diagnosis.ts';
 import { node, pod, workload } from '../../test/support/objects.ts';
+import { timed } from './clock.mjs';
 
 const [NODES, LINES, KEYSTROKES, BUDGET_MS] = [5000, 1000, 200, 30];
 const TYPED = 'trainer:1';
@@ -28,34 +29,55 @@ const FILES = {
   '20 documents': Array.from({ length: 20 }, (_, n) => deployment(n, 13)).join('---\n'),
 };
 
-/** One keystroke leaves what the scheduler sees as it was. The other changes it, so no verdict can be reused. */
-const KEYS = {
-  image: (text, n) => text.replace(TYPED, TYPED + n),
-  selector: (text, n) => text.replace('pool: pool-0', `pool: pool-${n}`),
+const NEW_LINE = 'workingDir: /data';
+const relabelled = ({ metadata, ...rest }) =>
+  structuredClone({ ...rest, metadata: { ...metadata, labels: { ...metadata.labels, a: `${metadata.labels.a}a` } } });
+const inImage = (text, n) => text.replace(TYPED, TYPED + n);
+
+/** How the text reads after the nth keystroke, and how a node changes just before it. */
+const TYPING = {
+  'in the image': { type: inImage },
+  // This changes what the scheduler sees, so no verdict can be reused.
+  'in the selector': { type: (text, n) => text.replace('pool: pool-0', `pool: pool-${n}`) },
+  // Until its colon is typed, the text is not YAML.
+  'a new line': {
+    type: (text, n) => text.replace(/( +)image: .*\n/, `$&$1${NEW_LINE.slice(0, n % (NEW_LINE.length + 1))}\n`),
+  },
+  'after a heartbeat': { type: inImage, change: structuredClone },
+  'after a new node label': { type: inImage, change: relabelled },
 };
 
+function percentile(times, share, unit) {
+  const sorted = times.map((it) => it[unit]).sort((a, b) => a - b);
+  return Number(sorted[Math.ceil(sorted.length * share) - 1].toFixed(1));
+}
+
 async function measure() {
-  const facts = await loadClusterFacts(sourceOf(cluster()));
+  const source = sourceOf(cluster());
+  // The generator's garbage is not the product's to collect.
+  globalThis.gc?.();
+  const facts = await loadClusterFacts(source, async () => {});
   const rows = {};
   for (const [file, text] of Object.entries(FILES)) {
-    for (const [place, type] of Object.entries(KEYS)) {
+    for (const [how, { type, change }] of Object.entries(TYPING)) {
       let previous = lint(text, { facts });
       const expected = previous.findings.some(({ code }) => code === 'manifest/missing-toleration');
       assert.ok(expected, `The missing toleration in "${file}" was missed.`);
-      const cpu = process.cpuUsage();
-      const times = Array.from({ length: KEYSTROKES }, (_, n) => {
-        const typed = type(text, n + 1);
-        const start = performance.now();
-        previous = lint(typed, { facts, previous });
-        return performance.now() - start;
-      }).sort((a, b) => a - b);
-      const { user, system } = process.cpuUsage(cpu);
-      const ms = (value) => Number(value.toFixed(1));
-      rows[`${file}, typing in the ${place}`] = {
+      const times = [];
+      for (let n = 1; n <= KEYSTROKES; n++) {
+        const typed = type(text, n);
+        if (change) source.cluster.setNode(change(source.cluster.node(`gpu-${n}`)));
+        const { value, total } = await timed(() => lint(typed, { facts, previous }));
+        previous = value;
+        times.push(total);
+      }
+      rows[`${file}, typing ${how}`] = {
         lines: text.split('\n').length - 1,
-        'median, ms': ms(times[KEYSTROKES / 2]),
-        '95th percentile, ms': ms(times[KEYSTROKES * 0.95]),
-        'mean CPU, ms': ms((user + system) / 1000 / KEYSTROKES),
+        'median, ms': percentile(times, 0.5, 'wall'),
+        'p95, ms': percentile(times, 0.95, 'wall'),
+        'median, CPU ms': percentile(times, 0.5, 'cpu'),
+        'p95, CPU ms': percentile(times, 0.95, 'cpu'),
+        'worst of first 5, CPU ms': percentile(times.slice(0, 5), 1, 'cpu'),
         'budget, ms': BUDGET_MS,
       };
     }

@@ -7,7 +7,9 @@ import { gpuUse } from './gpu-pod';
 import type { GpuSite } from './result';
 import { RULES } from './rules';
 import { samePath } from './rules/support/raw';
+import { answersFor } from './rules/support/remember';
 import type { Draft } from './rules/support/rule';
+import { makesNodes, seesAllNodes } from './rules/support/survey';
 import { podSites } from './sites';
 
 /** What, beside a document itself, decides its findings. */
@@ -23,15 +25,27 @@ export interface Examined {
   drafts: Draft[];
 }
 
-function runRules(document: ManifestDocument, { text, localClasses, facts, fileName }: Setting): Examined[] {
+interface Outcome {
+  examined: Examined[];
+  /** Whether all that the rules read of the cluster's pods is as it was. */
+  holds: () => boolean;
+}
+
+function runRules(document: ManifestDocument, { text, localClasses, facts, fileName }: Setting): Outcome {
   const reported: Draft[] = [];
-  return podSites(document, { fileName }).flatMap((plain) => {
+  const watched: { read: () => number; value: number }[] = [];
+  const watch = (read: () => number): number => {
+    const value = read();
+    watched.push({ read, value });
+    return value;
+  };
+  const examined = podSites(document, { fileName }).flatMap((plain) => {
     const use = gpuUse(plain);
     if (!use) return [];
     const site = { ...plain, localClasses };
     const pod = admittedPod(site, facts);
     const found: Draft[] = [];
-    for (const rule of RULES) found.push(...rule({ text, site, use, pod, facts, found }));
+    for (const rule of RULES) found.push(...rule({ text, site, use, pod, facts, found, watch }));
     // The templates of one object can share a field, and so a fault.
     const drafts = found.filter(
       ({ code, path }) => !reported.some((it) => it.code === code && samePath(it.path, path)),
@@ -39,18 +53,26 @@ function runRules(document: ManifestDocument, { text, localClasses, facts, fileN
     reported.push(...drafts);
     return [{ site, drafts }];
   });
+  return { examined, holds: () => watched.every(({ read, value }) => read() === value) };
 }
 
-const known = new WeakMap<object, { facts?: ClusterFacts; key: string; examined: Examined[] }>();
+const known = new WeakMap<object, Outcome & { grounds: unknown[] }>();
 
-/** A document that was not parsed again keeps its value, and drafts hold no offsets, so they outlive edits around it. */
-export function examine(document: ManifestDocument, setting: Setting): Examined[] {
+/**
+ * Gives a function that examines the documents of one file. One that was not parsed again keeps its value, and drafts
+ * hold no offsets, so they outlive edits around it, and changes to the cluster that the rules do not read.
+ */
+export function examiner(setting: Setting): (document: ManifestDocument) => Examined[] {
   const { facts, fileName, localClasses } = setting;
-  if (!isRecord(document.value)) return runRules(document, setting);
-  const key = JSON.stringify([facts?.cluster.revision, fileName, localClasses]);
-  let entry = known.get(document.value);
-  if (entry?.key !== key || entry.facts !== facts) {
-    known.set(document.value, (entry = { facts, key, examined: runRules(document, setting) }));
-  }
-  return entry.examined.map(({ site, drafts }) => ({ site: { ...site, document }, drafts }));
+  const cluster = facts?.cluster;
+  const ofCluster = cluster ? [answersFor(cluster), seesAllNodes(cluster), makesNodes(cluster)] : [];
+  const grounds = [facts, fileName, JSON.stringify(localClasses), ...ofCluster];
+  return (document) => {
+    if (!isRecord(document.value)) return runRules(document, setting).examined;
+    let entry = known.get(document.value);
+    if (!entry?.grounds.every((ground, at) => ground === grounds[at]) || !entry.holds()) {
+      known.set(document.value, (entry = { ...runRules(document, setting), grounds }));
+    }
+    return entry.examined.map(({ site, drafts }) => ({ site: { ...site, document }, drafts }));
+  };
 }

@@ -9,6 +9,7 @@ import { possibleGpuPods } from '../cluster/pod-queries';
 import type { Listing, Source } from '../cluster/source';
 import { isManagedCloudNode } from '../diagnosis/supply/platform';
 import { runtimeClassNeed, type ClassNeed } from '../diagnosis/supply/runtime-class';
+import { warmUp } from './warm-up';
 
 /** What the rules need to know of a cluster, read ahead so that linting can be synchronous. */
 export interface ClusterFacts {
@@ -79,12 +80,16 @@ async function loadLimitRanges(source: Source): Promise<Listing<LimitRange>> {
   return own.seen === 'none' ? all : { ...all, seen: 'part', items: own.items };
 }
 
-export async function loadClusterFacts(source: Source): Promise<ClusterFacts> {
+/** `pause` is awaited between pieces of work, so that the caller can yield or, by throwing, cancel. */
+export async function loadClusterFacts(source: Source, pause?: () => Promise<void>): Promise<ClusterFacts> {
+  if (pause) await warmUp(source.cluster, pause);
+  await pause?.();
   const [runtimeClasses, limitRanges, classNeed] = await Promise.all([
     source.list('RuntimeClass'),
     loadLimitRanges(source),
     runtimeClassNeed(source),
   ]);
+  await pause?.();
   return {
     source,
     cluster: source.cluster,

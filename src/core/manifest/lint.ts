@@ -5,7 +5,7 @@ import type { Code } from '../report/catalogue';
 import type { Finding, Report } from '../report/report';
 import { directivesIn, levelIn, type Level } from './directives';
 import type { Manifest } from './document';
-import { examine } from './examine';
+import { examiner } from './examine';
 import type { ClusterFacts } from './facts';
 import { findingOf, syntaxFinding } from './finding';
 import { parseManifest } from './parse';
@@ -19,7 +19,7 @@ export interface LintOptions {
   /** A comment in the file wins over these. */
   levels?: Partial<Record<Code, Level>>;
   fileName?: string;
-  /** The result for an earlier text of the same file, whose unchanged documents are not parsed again. */
+  /** The result for an earlier text of the same file, of which only what changed is parsed again. */
   previous?: LintResult;
 }
 
@@ -44,14 +44,14 @@ function atLevel(finding: ManifestFinding, level: Level = finding.severity): Man
 /** Checks every GPU pod of a file. Findings are in the order of the text. */
 export function lint(text: string, { facts, levels = {}, fileName, previous }: LintOptions = {}): LintResult {
   const manifest = parseManifest(text, previous?.manifest);
-  const localClasses = classesIn(manifest);
+  const examine = examiner({ text, localClasses: classesIn(manifest), facts, fileName });
   const sites: GpuSite[] = [];
   const findings = manifest.errors.flatMap((error) =>
     atLevel(syntaxFinding(manifest, error), levels['manifest/yaml-syntax']),
   );
   for (const document of manifest.documents) {
     const directives = directivesIn(manifest, document);
-    for (const { site, drafts } of examine(document, { text, localClasses, facts, fileName })) {
+    for (const { site, drafts } of examine(document)) {
       sites.push(site);
       for (const draft of drafts) {
         const finding = findingOf(manifest, site, draft);

@@ -8,6 +8,7 @@ import { admittedPod } from '../admit';
 import type { ClusterFacts } from '../facts';
 import type { GpuSite, QuickFix } from '../result';
 import { children, fieldAt } from './support/raw';
+import { remember } from './support/remember';
 import {
   anchorOf,
   hasOwnScheduler,
@@ -18,7 +19,7 @@ import {
   type Subject,
 } from './support/rule';
 import { conventionalMarker, markerIn, modelsIn, preferring, requiring } from './support/steering';
-import { gpuNodes, remember, reservations, selects, survey } from './support/survey';
+import { gpuNodes, reservationsAgainst, selects, survey } from './support/survey';
 
 const code = 'manifest/missing-affinity';
 const MOST_MODELS = 6;
@@ -52,8 +53,9 @@ function strayLanding(subject: Subject, { cluster }: ClusterFacts): Draft[] {
   );
   const followsPods = spec.affinity?.podAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.length;
   if (selected.length === 0 || idles || followsPods || (use === 'stack' && isSteered(subject))) return [];
+  const reservations = reservationsAgainst(spec);
   const bare = remember(cluster, ['bare', key], () =>
-    cluster.nodes().filter((node) => !isGpuNode(node) && selects(spec, node) && reservations(spec, node).length === 0),
+    cluster.nodes().filter((node) => !isGpuNode(node) && selects(spec, node) && reservations(node).taints.length === 0),
   );
   if (!bare[0]) return [];
   const marker = markerIn(cluster, spec);

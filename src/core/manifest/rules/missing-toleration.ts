@@ -12,8 +12,9 @@ import { admittedPod, isDaemonSet } from '../admit';
 import type { Change } from '../document';
 import type { ClusterFacts } from '../facts';
 import type { GpuSite, QuickFix } from '../result';
+import { remember } from './support/remember';
 import { anchorOf, isSettled, mayGainPlacement, suggestion, type Draft, type Rule } from './support/rule';
-import { remember, reservations, seesAllNodes, survey, targetsOf } from './support/survey';
+import { reservationsAgainst, seesAllNodes, survey, targetsOf } from './support/survey';
 
 const code = 'manifest/missing-toleration';
 
@@ -28,10 +29,10 @@ interface Barrier {
 function barriers(cluster: Cluster, spec: PodSpec): Barrier[] {
   const surveyed = survey(cluster, spec);
   return remember(cluster, ['barriers', surveyed.key], () => {
+    const reservations = reservationsAgainst(spec);
     const groups = new Map<string, Barrier>();
     for (const node of targetsOf(surveyed)) {
-      const taints = reservations(spec, node);
-      const key = taints.map(formatTaint).join();
+      const { taints, key } = reservations(node);
       if (!groups.has(key)) groups.set(key, { taints, node, names: [] });
       groups.get(key)?.names.push(node.metadata.name);
     }

@@ -8,8 +8,9 @@ import { resourceAmount } from '../../report/words';
 import type { Change } from '../document';
 import type { GpuSite } from '../result';
 import { fieldAt, isSet, textOf, type Field } from './support/raw';
+import { remember } from './support/remember';
 import { anchorOf, hasOwnScheduler, isSettled, suggestion, type Rule } from './support/rule';
-import { judgedRequests, makesNodes, remember, roomOn, seesAllNodes, survey } from './support/survey';
+import { judgedRequests, makesNodes, roomOn, seesAllNodes, survey } from './support/survey';
 
 type Request = [resource: string, amount: number];
 

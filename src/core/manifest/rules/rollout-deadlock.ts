@@ -1,12 +1,13 @@
 import { t } from '@vscode/l10n';
-import type { Cluster } from '../../cluster/cluster';
-import { addTo } from '../../cluster/collections';
+import { totalRequests, type Cluster } from '../../cluster/cluster';
+import { groupBy } from '../../cluster/collections';
 import { gpuRequests } from '../../cluster/gpu';
 import { memoizedByRevision } from '../../cluster/memo';
+import type { Node } from '../../cluster/objects/node';
 import { isFinished, namespaceOf, type Pod } from '../../cluster/objects/pod';
 import { workload } from '../../cluster/objects/workload';
-import { apparentOwner } from '../../cluster/owners';
-import { podRequests } from '../../cluster/requests';
+import { podsApparentlyOf } from '../../cluster/pod-queries';
+import type { Amounts } from '../../cluster/requests';
 import { mayStop } from '../../diagnosis/scheduling/rollout';
 import { fieldAt, isSet } from './support/raw';
 import { anchorOf, hasOwnScheduler, isSettled, suggestion, type Rule } from './support/rule';
@@ -14,39 +15,41 @@ import { makesNodes, roomOn, seesAllNodes, survey } from './support/survey';
 
 const counted = memoizedByRevision(() => new Map<string, number>());
 
-/** How many such pods the GPUs would hold beside other workloads. Counting stops at `enough`. */
-function countSlots(cluster: Cluster, pod: Pod, enough: number): number {
-  const { tolerated } = survey(cluster, pod.spec);
-  const requests = [...gpuRequests(pod.spec)];
-  const count = (own: Map<string, Pod[]>): number => {
-    let slots = 0;
-    for (const node of tolerated) {
-      const { name } = node.metadata;
-      const fitting = requests.map(([resource, amount]) => {
-        const held = (own.get(name) ?? []).reduce((sum, it) => sum + (podRequests(it).get(resource) ?? 0), 0);
-        return Math.floor((roomOn(node, resource) - (cluster.usage(name).get(resource) ?? 0) + held) / amount);
-      });
-      slots += Math.max(0, Math.min(...fitting));
-      if (slots >= enough) break;
-    }
-    return slots;
-  };
-  const own = new Map<string, Pod[]>();
-  if (count(own) >= enough) return enough;
-  for (const other of cluster.pods(namespaceOf(pod))) {
-    const { nodeName } = other.spec;
-    if (!nodeName || !other.metadata.name.startsWith(pod.metadata.name.slice(0, 40)) || isFinished(other)) continue;
-    const owner = apparentOwner(other);
-    if (owner?.kind === 'Deployment' && owner.name === pod.metadata.name) addTo(own, nodeName, other);
+/** How many pods with these requests a node's GPUs would hold, once the `leaving` pods have gone. */
+function slotsOn(cluster: Cluster, node: Node, requests: Amounts, leaving?: readonly Pod[]): number {
+  const usage = cluster.usage(node.metadata.name);
+  const freed = leaving && totalRequests(leaving);
+  let slots = Infinity;
+  for (const [resource, amount] of requests) {
+    const free = roomOn(node, resource) - (usage.get(resource) ?? 0) + (freed?.get(resource) ?? 0);
+    slots = Math.min(slots, Math.floor(free / amount));
   }
-  return count(own);
+  return Math.max(0, slots);
 }
 
+function countFree(cluster: Cluster, nodes: readonly Node[], requests: Amounts, enough: number): number {
+  let slots = 0;
+  for (const node of nodes) if ((slots += slotsOn(cluster, node, requests)) >= enough) break;
+  return slots;
+}
+
+/** How many such pods the GPUs would hold beside other workloads. Counting stops at `enough`. */
 function slotsFor(cluster: Cluster, pod: Pod, enough: number): number {
+  const { tolerated, key: surveyKey } = survey(cluster, pod.spec);
+  if (tolerated.length === 0) return 0;
+  const requests = gpuRequests(pod.spec);
   const known = counted(cluster);
-  const key = JSON.stringify([pod.metadata, enough, [...gpuRequests(pod.spec)], survey(cluster, pod.spec).key]);
-  const slots = known.get(key) ?? countSlots(cluster, pod, enough);
+  const key = JSON.stringify([enough, [...requests], surveyKey]);
+  let slots = known.get(key) ?? countFree(cluster, tolerated, requests, enough);
   known.set(key, slots);
+  if (slots >= enough) return slots;
+  const pods = podsApparentlyOf(cluster, { kind: 'Deployment', name: pod.metadata.name, namespace: namespaceOf(pod) });
+  const own = groupBy(pods, (it) => (isFinished(it) ? undefined : it.spec.nodeName));
+  for (const node of own.size > 0 ? tolerated : []) {
+    const leaving = own.get(node.metadata.name);
+    if (leaving) slots += slotsOn(cluster, node, requests, leaving) - slotsOn(cluster, node, requests);
+    if (slots >= enough) break;
+  }
   return slots;
 }
 
@@ -61,7 +64,7 @@ export const rolloutDeadlock: Rule = (subject) => {
     return [];
   const deployment = workload({ metadata: pod.metadata, spec: { replicas, strategy: strategy.value } });
   if (!deployment || deployment.spec.strategy?.type === 'Recreate' || mayStop(deployment) > 0) return [];
-  const slots = slotsFor(cluster, pod, replicas + 1);
+  const slots = subject.watch(() => Math.min(slotsFor(cluster, pod, replicas + 1), replicas + 1));
   if (slots === 0 || slots > replicas) return [];
   const mayGrow = makesNodes(cluster);
   const rolling = [...strategy.path, 'rollingUpdate'];

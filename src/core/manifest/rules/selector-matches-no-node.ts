@@ -12,8 +12,9 @@ import type { QuickFix } from '../result';
 import { REQUIRED } from './invalid-affinity';
 import { isSlip } from './support/names';
 import { fieldAt, isSet } from './support/raw';
+import { remember } from './support/remember';
 import { anchorOf, isSettled, suggestion, type Rule, type Subject } from './support/rule';
-import { makesNodes, remember, seesAllNodes, selects, survey } from './support/survey';
+import { makesNodes, seesAllNodes, selects, survey } from './support/survey';
 
 /** One thing that the pod requires and a node lacks. `path` is absent where the file does not say it. */
 interface Demand {
@@ -129,13 +130,13 @@ export const selectorMatchesNoNode: Rule = (subject) => {
   const { site, facts, pod, use } = subject;
   if (!facts || !seesAllNodes(facts.cluster) || !isSettled(subject, 'nodeSelector', 'affinity')) return [];
   const { cluster } = facts;
-  const { pool, selected, key } = survey(cluster, pod.spec);
+  const { pool, samples, selected, key } = survey(cluster, pod.spec);
   if (pool.length === 0 || selected.length > 0 || pod.spec.nodeName) return [];
   // Parts of the stack other than the plugin wait, by design, for a label that turns them on.
   if ((roleOf(pod)?.part ?? 'plugin') !== 'plugin') return [];
   const matchesAny = (): boolean => cluster.nodes().some((node) => selects(pod.spec, node));
   if (use !== 'request' && remember(cluster, ['any', key], matchesAny)) return [];
-  const nearest = remember(cluster, ['nearest', key], () => nearestNodes(subject, pool));
+  const nearest = remember(cluster, ['nearest', key], () => nearestNodes(subject, samples));
   const [node] = nearest;
   if (!node) return [];
   const demands = demandsOn(subject, node);

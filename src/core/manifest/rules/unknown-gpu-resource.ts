@@ -8,8 +8,9 @@ import type { QuickFix } from '../result';
 import { gpuCounts, thousandths, writtenFields, type GpuCount } from './support/counts';
 import { isExtendedResourceName, isGpuShare, isSlip, meantResource } from './support/names';
 import { fieldAt, isSet } from './support/raw';
+import { remember } from './support/remember';
 import { anchorOf, hasOwnScheduler, suggestion, type Draft, type Rule, type Subject } from './support/rule';
-import { gpuNodes, makesNodes, nodesOffering, remember, seesAllNodes } from './support/survey';
+import { gpuNodes, makesNodes, nodesOffering, seesAllNodes } from './support/survey';
 
 const code = 'manifest/unknown-gpu-resource';
 

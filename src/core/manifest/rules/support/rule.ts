@@ -36,6 +36,8 @@ export interface Subject {
   facts?: ClusterFacts;
   /** What the rules before this one found. */
   found: readonly Draft[];
+  /** Reads something of the cluster's pods. What the rule finds is kept until that reads otherwise. */
+  watch: (read: () => number) => number;
 }
 
 export type Rule = (subject: Subject) => Draft[];

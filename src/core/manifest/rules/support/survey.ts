@@ -1,17 +1,16 @@
 import type { Cluster } from '../../../cluster/cluster';
 import { expectedGpuResource, gpuRequests, isGpuNode, isGpuResource, vendorOf } from '../../../cluster/gpu';
-import { memoryByNodes } from '../../../cluster/memo';
+import { memoized } from '../../../cluster/memo';
 import { advertisesNoGpu, gpuHealthTaints, missingGpus, taintOrigin } from '../../../cluster/node-health';
-import type { Node, Taint } from '../../../cluster/objects/node';
+import { formatTaint, type Node, type Taint } from '../../../cluster/objects/node';
 import { allContainers, type PodSpec } from '../../../cluster/objects/pod';
 import { allocatableOf, capacityOf, specRequests } from '../../../cluster/requests';
-import { untoleratedTaints } from '../../../cluster/tolerations';
+import { own } from '../../../cluster/shape';
+import { tolerates, untoleratedTaints } from '../../../cluster/tolerations';
 import { autoscaledNode, autoscalerPod } from '../../../diagnosis/waits/autoscaler-presence';
 import { affinityBlockers } from '../../../scheduling/filters/node-affinity';
-
-const MOST_REMEMBERED = 500;
-
-export const remember = memoryByNodes(MOST_REMEMBERED);
+import { NodeKinds } from './node-kinds';
+import { remember } from './remember';
 
 export function gpuNodes(cluster: Cluster): Node[] {
   return remember(cluster, ['gpu'], () => cluster.nodes().filter(isGpuNode));
@@ -19,7 +18,7 @@ export function gpuNodes(cluster: Cluster): Node[] {
 
 /** Whether the cluster makes nodes to suit a pod, so that today's nodes do not show what it can run. */
 export function makesNodes(cluster: Cluster): boolean {
-  return remember(cluster, ['makes'], () => (autoscaledNode(cluster) ?? autoscalerPod(cluster)) !== undefined);
+  return (remember(cluster, ['makes'], () => autoscaledNode(cluster)) ?? autoscalerPod(cluster)) !== undefined;
 }
 
 /** What an empty, healthy node has of a resource. A broken plugin or a sick card is not the manifest's fault. */
@@ -47,14 +46,28 @@ export function nodesOffering(cluster: Cluster, resources: readonly string[]): N
   );
 }
 
-/** The taints that someone set to reserve a node and that keep the pod off it. The others pass by themselves. */
-export function reservations(spec: PodSpec, node: Node): Taint[] {
-  return untoleratedTaints(spec, node).filter(
-    (taint) =>
-      taintOrigin(taint) === 'person' &&
-      !gpuHealthTaints(node).includes(taint) &&
-      (!spec.nodeName || taint.effect === 'NoExecute'),
+/** The taints that someone set to reserve a node, which do not pass by themselves. `key` is equal where they are. */
+export const reservedBy = memoized((node: Node): { taints: Taint[]; key: string } => {
+  const taints = untoleratedTaints({ containers: [] }, node).filter(
+    (taint) => taintOrigin(taint) === 'person' && !gpuHealthTaints(node).includes(taint),
   );
+  return { taints, key: taints.map(formatTaint).join() };
+});
+
+/** Finds those of a node's reserving taints that keep the pod off it. Nodes with like taints share one answer. */
+export function reservationsAgainst(spec: PodSpec): (node: Node) => { taints: Taint[]; key: string } {
+  const known = new Map<string, { taints: Taint[]; key: string }>();
+  const bars = (taint: Taint): boolean =>
+    !tolerates(spec.tolerations, taint) && (!spec.nodeName || taint.effect === 'NoExecute');
+  return (node) => {
+    const reserved = reservedBy(node);
+    let answer = known.get(reserved.key);
+    if (!answer) {
+      const taints = reserved.taints.filter(bars);
+      known.set(reserved.key, (answer = { taints, key: taints.map(formatTaint).join() }));
+    }
+    return answer;
+  };
 }
 
 export function selects(spec: PodSpec, node: Node): boolean {
@@ -74,6 +87,8 @@ export interface Survey {
   key: string;
   /** Those that have its kind of GPU. */
   pool: Node[];
+  /** One node of the pool for each way in which the pod's selector and affinity can see a node. */
+  samples: Node[];
   selected: Node[];
   largeEnough: Node[];
   tolerated: Node[];
@@ -97,6 +112,17 @@ function roundedUp(cluster: Cluster, pool: readonly Node[], poolKey: string, res
   return sizes.find((size) => size >= amount) ?? amount;
 }
 
+/** Typing a value in a selector does not change which labels it reads, and so not the kinds. */
+function kindsFor(cluster: Cluster, pool: readonly Node[], poolKey: string, spec: PodSpec): NodeKinds {
+  const terms = spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
+  const expressions = terms.flatMap(({ matchExpressions = [] }) => matchExpressions);
+  const labels = [...Object.keys(spec.nodeSelector ?? {}), ...expressions.map(({ key }) => key)];
+  const readsName = Boolean(spec.nodeName) || terms.some(({ matchFields }) => matchFields?.length);
+  const traitsOf = ({ metadata }: Node): string =>
+    readsName ? metadata.name : labels.reduce((traits, key) => `${traits}\n${own(metadata.labels, key) ?? '?'}`, '');
+  return remember(cluster, ['kinds', poolKey, readsName || labels], () => new NodeKinds(pool, traitsOf));
+}
+
 export function survey(cluster: Cluster, spec: PodSpec): Survey {
   const pool = poolOf(cluster, spec);
   const poolKey = [pool[0]?.metadata.name, ...gpuRequests(spec).keys()].join();
@@ -106,10 +132,12 @@ export function survey(cluster: Cluster, spec: PodSpec): Survey {
   const steering = [poolKey, spec.nodeName, spec.nodeSelector, spec.affinity?.nodeAffinity];
   const key = JSON.stringify([steering, sizes, spec.tolerations]);
   return remember(cluster, ['survey', key], () => {
-    const selected = remember(cluster, ['selected', steering], () => pool.filter((node) => selects(spec, node)));
+    const kinds = kindsFor(cluster, pool, poolKey, spec);
+    const selected = remember(cluster, ['selected', steering], () => kinds.filter((node) => selects(spec, node)));
     const largeEnough = selected.filter((node) => sizes.every(([resource, size]) => size <= roomOn(node, resource)));
-    const tolerated = largeEnough.filter((node) => reservations(spec, node).length === 0);
-    return { key, pool, selected, largeEnough, tolerated };
+    const reservations = reservationsAgainst(spec);
+    const tolerated = largeEnough.filter((node) => reservations(node).taints.length === 0);
+    return { key, pool, samples: kinds.samples, selected, largeEnough, tolerated };
   });
 }
 

@@ -1,0 +1,44 @@
+import type { Cluster } from '../../../cluster/cluster';
+import type { Node } from '../../../cluster/objects/node';
+import { publishedGpus } from '../../../devices/gpus';
+
+const MOST_REMEMBERED = 500;
+
+interface Memory {
+  nodes: readonly Node[];
+  /** Which of them had GPUs by claim. That is not written in the node, and can change while it does not. */
+  published: boolean[];
+  answers: Map<string, unknown>;
+}
+
+const memories = new WeakMap<Cluster, Memory>();
+
+/** All that a rule may read of a node. A heartbeat or a pulled image changes none of it. */
+function traitsOf({ metadata, spec, status }: Node): string {
+  return JSON.stringify([metadata.name, metadata.labels, spec.taints, status.capacity, status.allocatable]);
+}
+
+/** The same object for as long as no node's traits change. */
+export function answersFor(cluster: Cluster): Memory['answers'] {
+  const nodes = cluster.nodes();
+  const last = memories.get(cluster);
+  if (last?.nodes === nodes) return last.answers;
+  const published = nodes.map((node) => publishedGpus(node) !== undefined);
+  const isAsBefore = (old: Node, at: number): boolean => {
+    const node = nodes[at];
+    return published[at] === last?.published[at] && (node === old || (!!node && traitsOf(node) === traitsOf(old)));
+  };
+  const holds = last?.nodes.length === nodes.length && last.nodes.every(isAsBefore);
+  const answers = holds ? last.answers : new Map<string, unknown>();
+  memories.set(cluster, { nodes, published, answers });
+  return answers;
+}
+
+/** Keeps an answer that depends only on its `key` and on the traits of the nodes, until one of those changes. */
+export function remember<T>(cluster: Cluster, key: unknown[], compute: () => T): T {
+  const answers = answersFor(cluster);
+  if (answers.size > MOST_REMEMBERED) answers.clear();
+  const text = JSON.stringify(key);
+  if (!answers.has(text)) answers.set(text, compute());
+  return answers.get(text) as T;
+}
