@@ -40,9 +40,10 @@ function troubleOf(site: PodSite, view: ClusterView): Promise<Lens | undefined> 
 
 /** All that a cluster has to say about one template. */
 export async function assess(result: LintResult, site: PodSite, search: Search): Promise<Assessment> {
-  const outlook = isPlacementKnown(site) ? await outlookOf(site, search.view) : undefined;
+  const outlook = isPlacementKnown(site) ? await outlookOf(site, search.view, search.pause) : undefined;
   const stuck = outlook && (refusalsOf(result, site).length > 0 || (outlook.fitting === 0 && !outlook.inDoubt));
   const repair = stuck ? await makeSchedulable({ result, site, outlook }, search) : undefined;
+  await search.pause?.();
   const lenses = [
     placementLens(result, site, outlook),
     outlook && (await quotaWarning(site, outlook, search.view))?.lens,

@@ -6,7 +6,7 @@ import { place, type Placement } from '../../diagnosis/scheduling/placement';
 import { podsOf } from '../../diagnosis/workload';
 import type { Code } from '../../report/catalogue';
 import { howManyFit, type Capacity } from '../../scheduling/capacity';
-import { loadFitContext } from '../../scheduling/context';
+import { loadFitContext, type FitContext } from '../../scheduling/context';
 import { admittedPod } from '../admit';
 import type { ClusterFacts } from '../facts';
 import type { LintResult, ManifestFinding } from '../result';
@@ -63,16 +63,37 @@ export async function ownPods(site: PodSite, source: Source): Promise<Pod[]> {
   return ofRole.length > 0 ? ofRole : pods;
 }
 
-export async function outlookOf(site: PodSite, { source, facts }: ClusterView): Promise<Outlook> {
+type Pause = () => Promise<void>;
+
+const wantedBy = ({ replicas = 1 }: PodSite): number => Math.max(replicas, 1);
+
+/** The cluster without the workload's own pods, which the new ones replace. */
+async function contextFor(site: PodSite, pod: Pod, source: Source, pause?: Pause): Promise<FitContext> {
+  const without = await ownPods(site, source);
+  await pause?.();
+  const loaded = await loadFitContext(source, pod);
+  await pause?.();
+  return { ...loaded, cluster: whatIf(source.cluster, { without }) };
+}
+
+export async function outlookOf(site: PodSite, { source, facts }: ClusterView, pause?: Pause): Promise<Outlook> {
   const pod = admittedPod(site, facts);
-  const cluster = whatIf(source.cluster, { without: await ownPods(site, source) });
-  const context = { ...(await loadFitContext(source, pod)), cluster };
+  const context = await contextFor(site, pod, source, pause);
   const placement = place(pod, context);
   const fitting = placement.all.filter(({ verdict }) => verdict === 'fits').length;
-  const inDoubt = cluster.nodeCoverage().seen !== 'all' || placement.all.some(({ verdict }) => verdict === 'unknown');
-  const wanted = Math.max(site.replicas ?? 1, 1);
+  const inDoubt =
+    context.cluster.nodeCoverage().seen !== 'all' || placement.all.some(({ verdict }) => verdict === 'unknown');
+  const wanted = wantedBy(site);
+  await pause?.();
   const capacity = fitting > 0 ? howManyFit(pod, context, wanted) : { placed: [], exact: !inDoubt };
   return { pod, placement, fitting, inDoubt, wanted, capacity };
+}
+
+/** Whether every replica finds a node. It costs less than an outlook, which also ranks the nodes. */
+export async function allFit(site: PodSite, { source, facts }: ClusterView, pause?: Pause): Promise<boolean> {
+  const pod = admittedPod(site, facts);
+  const wanted = wantedBy(site);
+  return howManyFit(pod, await contextFor(site, pod, source, pause), wanted).placed.length === wanted;
 }
 
 /** The model knows the default scheduler, and another may have rules of its own. */

@@ -6,7 +6,7 @@ import { applyEdits, editsFor } from '../edit';
 import { lint } from '../lint';
 import type { LintResult, QuickFix } from '../result';
 import type { PodSite } from '../site';
-import { otherScheduler, outlookOf, refusalsOf, type ClusterView, type Outlook } from './outlook';
+import { allFit, otherScheduler, outlookOf, refusalsOf, type ClusterView, type Outlook } from './outlook';
 import { caseOf } from './report';
 import { changesTo } from './spec-changes';
 
@@ -27,7 +27,8 @@ export interface Repair {
 interface Draft {
   result: LintResult;
   site: PodSite;
-  outlook: Outlook;
+  /** Worked out only if the moves that need it are reached. */
+  outlook?: Outlook;
 }
 
 type Move = Pick<QuickFix, 'title' | 'changes'>;
@@ -37,12 +38,13 @@ const MOST_STEPS = 5;
 const MOST_MOVES = 4;
 
 /** What the scheduling diagnosis would change in the pod, short of touching the cluster or defeating a safeguard. */
-async function remediesFor({ site, outlook }: Draft, { source }: ClusterView): Promise<Move[]> {
-  const { pod, placement } = outlook;
+async function remediesFor({ site, outlook }: Draft, { view, pause }: Search): Promise<Move[]> {
+  const { pod, placement } = outlook ?? (await outlookOf(site, view, pause));
+  await pause?.();
   const [nearest] = placement.meant;
   const [obstacle] = nearest?.obstacles ?? [];
   if (!nearest || !obstacle || !['taint', 'selector', 'gpu', 'resource'].includes(obstacle.type)) return [];
-  const scene = { ...caseOf(new Inquiry(source), site, pod), placement, nearest };
+  const scene = { ...caseOf(new Inquiry(view.source), site, pod), placement, nearest };
   const { remedies } = await EXPLAINERS[obstacle.type](obstacle, scene);
   return remedies.flatMap(({ title, edit, steps, risk }) =>
     edit && !steps && risk.level !== 'high' ? { title, changes: changesTo(site, edit(site.spec)) } : [],
@@ -50,14 +52,16 @@ async function remediesFor({ site, outlook }: Draft, { source }: ClusterView): P
 }
 
 /** A refusal has to be mended whatever else is done, so nothing else is tried beside it. */
-async function movesFrom(draft: Draft, view: ClusterView): Promise<Move[]> {
+async function* movesFrom(draft: Draft, search: Search): AsyncGenerator<Move> {
   const [refusal] = refusalsOf(draft.result, draft.site);
-  if (refusal) return refusal.quickFixes.slice(0, MOST_MOVES);
+  if (refusal) {
+    yield* refusal.quickFixes.slice(0, MOST_MOVES);
+    return;
+  }
   const findings = draft.result.findings.filter(({ site, severity }) => site === draft.site && severity !== 'info');
-  return [
-    ...findings.flatMap(({ quickFixes }) => quickFixes.slice(0, MOST_MOVES)),
-    ...(await remediesFor(draft, view)),
-  ];
+  yield* findings.flatMap(({ quickFixes }) => quickFixes.slice(0, MOST_MOVES));
+  await search.pause?.();
+  yield* await remediesFor(draft, search);
 }
 
 /** The one edit that turns a text into another. */
@@ -73,30 +77,30 @@ export function editBetween(before: string, after: string): TextEdit {
  * The fewest fixes after which nothing is refused and every replica fits, found breadth first. Each try is made on the
  * text and read back, so the model confirms the very thing that the user gets.
  */
-export async function makeSchedulable(start: Draft, { view, fileName, pause }: Search): Promise<Repair | undefined> {
+export async function makeSchedulable(start: Required<Draft>, search: Search): Promise<Repair | undefined> {
+  const { view, fileName, pause } = search;
   if (otherScheduler(start.outlook.pod)) return undefined;
   const original = start.result.manifest.text;
   const index = start.result.sites.indexOf(start.site);
   const tried = new Set([original]);
-  const queue = [{ draft: start, steps: [] as string[] }];
+  const queue: { draft: Draft; steps: string[] }[] = [{ draft: start, steps: [] }];
   for (const { draft, steps } of queue) {
     const { manifest } = draft.result;
-    await pause?.();
-    for (const { title, changes } of await movesFrom(draft, view)) {
+    for await (const { title, changes } of movesFrom(draft, search)) {
       await pause?.();
       const outcome = editsFor(manifest, draft.site.document, changes);
       const text = 'edits' in outcome ? applyEdits(manifest.text, outcome.edits) : original;
       if (tried.has(text)) continue;
       if (tried.add(text).size > MOST_TRIES) return undefined;
+      await pause?.();
       const result = lint(text, { facts: view.facts, fileName, previous: draft.result });
       const site = result.sites[index];
       if (!site || result.sites.length !== start.result.sites.length) continue;
       if (requestsGpu(draft.site.spec) && !requestsGpu(site.spec)) continue;
       await pause?.();
-      const outlook = await outlookOf(site, view);
-      const done = refusalsOf(result, site).length === 0 && outlook.capacity.placed.length === outlook.wanted;
+      const done = refusalsOf(result, site).length === 0 && (await allFit(site, view, pause));
       if (done) return { steps: [...steps, title], edit: editBetween(original, text) };
-      if (steps.length + 1 < MOST_STEPS) queue.push({ draft: { result, site, outlook }, steps: [...steps, title] });
+      if (steps.length + 1 < MOST_STEPS) queue.push({ draft: { result, site }, steps: [...steps, title] });
     }
   }
   return undefined;
