@@ -2,6 +2,7 @@ import { t } from '@vscode/l10n';
 import { Option, type Command } from 'commander';
 import { UserError } from '../../core/cluster/user-error';
 import { loadClusterFacts, type ClusterFacts } from '../../core/manifest/facts';
+import { withLineFeeds } from '../../core/manifest/parse/line-breaks';
 import type { Code } from '../../core/report/catalogue';
 import type { LintedFile } from '../../core/report/render/outcome';
 import { EXIT, exitStatus } from '../exit-status';
@@ -65,7 +66,8 @@ async function lintAll(names: string[], options: LintOptions, facts?: ClusterFac
   for (const name of await findManifests(names, problems)) {
     try {
       const file = await (name === STANDARD_INPUT ? lintPiped(settings) : lintFile(name, settings, problems));
-      if (file) files.push(file);
+      // The report quotes lines of it.
+      if (file) files.push({ ...file, text: withLineFeeds(file.text) });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       problems.push(error.message);

@@ -26,7 +26,7 @@ export function directivesIn(manifest: Manifest, document: ManifestDocument): Di
     const level = verb === 'ignore' ? 'off' : (verb as Severity);
     const codes = (listed?.split(',') ?? []).map((code) => code.trim().replace(/^(manifest\/)?/, 'manifest/'));
     if (span.start <= document.locate([]).value.start) return [{ level, codes }];
-    const alone = /^[\s#]*$/.test(text.slice(text.lastIndexOf('\n', span.start) + 1, span.start));
+    const alone = /^[\s#]*$/.test(text.slice(span.start - manifest.rangeOf(span).start.column + 1, span.start));
     const nextContent = /^[ \t]*[^\s#]/gm;
     nextContent.lastIndex = span.end;
     const start = alone ? (nextContent.exec(text)?.index ?? span.start) : span.start;

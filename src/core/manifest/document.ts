@@ -35,7 +35,11 @@ export interface Manifest {
   text: string;
   documents: ManifestDocument[];
   /** The documents that are not YAML. A template is not an error. */
-  errors: { message: string; span: Span; /** It parses, but is no Kubernetes object. */ sound?: boolean }[];
+  errors: {
+    message: string;
+    span: Span;
+    /** What to do where it parses, but is no Kubernetes object. */ remedy?: string;
+  }[];
   rangeOf(span: Span): Range;
 }
 

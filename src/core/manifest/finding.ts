@@ -9,9 +9,18 @@ import { formatPath } from './rules/support/raw';
 import type { Draft } from './rules/support/rule';
 
 const LONGEST_QUOTE = 200;
+const MOST_SNIPPETS = 200;
 
-/** Quoted as `kubectl` needs it, which reads YAML 1.1. */
-const snippetOf = (value: unknown): string => stringify(value, { version: '1.1', aliasDuplicateObjects: false });
+const snippets = new Map<string, string>();
+
+/** Quoted as `kubectl` needs it, which reads YAML 1.1. Most documents of a file are offered the same few. */
+function snippetOf(value: unknown): string {
+  if (snippets.size > MOST_SNIPPETS) snippets.clear();
+  const key = JSON.stringify(value);
+  const snippet = snippets.get(key) ?? stringify(value, { version: '1.1', aliasDuplicateObjects: false });
+  snippets.set(key, snippet);
+  return snippet;
+}
 
 function inWords(change: Change): Step {
   const path = formatPath(change.path);
@@ -47,9 +56,11 @@ function fixesOf(draft: Draft): Fix[] {
 }
 
 /** The text from an offset to the end of its line. */
-function restOfLine(text: string, start: number): string {
-  return /^.*/.exec(text.slice(start, start + LONGEST_QUOTE))?.[0].trim() ?? '';
+function lineFrom(text: string, start: number): string {
+  return /^.*/.exec(text.slice(start, start + LONGEST_QUOTE))?.[0] ?? '';
 }
+
+const restOfLine = (text: string, start: number): string => lineFrom(text, start).trim();
 
 export function findingOf(manifest: Manifest, site: GpuSite, draft: Draft): ManifestFinding {
   const { code, severity, confidence = 'certain', title, explanation, path, evidence = [], quickFixes } = draft;
@@ -76,20 +87,28 @@ export function findingOf(manifest: Manifest, site: GpuSite, draft: Draft): Mani
   };
 }
 
+/** Text that was copied from a page can hold what the parser's message does not name, and the eye does not see. */
+function adviceOn(line: string): string {
+  if (/^\s*```/.test(line)) return t('Remove the lines of backticks. They are a Markdown code fence.');
+  const odd = /(?! )\p{Zs}/u.exec(line);
+  if (!odd) return t('Check the indentation and the quotes here. Each nested key needs a line of its own.');
+  const name = `U+${odd[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}`;
+  return t('Column {0} holds {1}, which only looks like a space. Type a space in its place.', odd.index + 1, name);
+}
+
 export function syntaxFinding(
   manifest: Manifest,
-  { message, span, sound }: Manifest['errors'][number],
+  { message, span, remedy }: Manifest['errors'][number],
 ): ManifestFinding {
   const range = manifest.rangeOf(span);
-  const line = restOfLine(manifest.text, span.start - range.start.column + 1);
-  const how = t('Check the indentation and the quotes here. Each nested key needs a line of its own.');
+  const line = lineFrom(manifest.text, span.start - range.start.column + 1);
   return {
     code: 'manifest/yaml-syntax',
     severity: 'error',
     confidence: 'certain',
-    title: sound ? message : t('This is not valid YAML: {0}', message),
-    evidence: [{ source: t('Line {0}', range.start.line), text: line || message }],
-    fixes: [harmless(t('Correct the YAML'), advice(sound ? message : how))],
+    title: remedy ? message : t('This is not valid YAML: {0}', message),
+    evidence: [{ source: t('Line {0}', range.start.line), text: line.trim() || message }],
+    fixes: [harmless(remedy ?? t('Correct the YAML'), advice(remedy ?? adviceOn(line)))],
     range,
     span,
     quickFixes: [],

@@ -4,6 +4,7 @@ import type { Span, TextEdit } from './document';
 import { applyEdits, editsFor } from './edit';
 import { scopeOf } from './edit/scope';
 import { lint, type LintOptions } from './lint';
+import { withLineFeeds } from './parse/line-breaks';
 import type { LintResult, ManifestFinding, QuickFix } from './result';
 
 export type Chooser = (finding: ManifestFinding) => QuickFix | undefined;
@@ -33,6 +34,7 @@ export function fixAll(text: string, options: LintOptions, choose: Chooser): Fix
   let { previous } = options;
   for (;;) {
     const result = lint(text, { ...options, previous });
+    const lines = withLineFeeds(text);
     const refused: Fixed['refused'] = [];
     // One fix a document, or item of a List, in each round: it may move or mend what the next would change.
     const round = new Map<Span, TextEdit[]>();
@@ -40,7 +42,7 @@ export function fixAll(text: string, options: LintOptions, choose: Chooser): Fix
       const document = finding.site?.document;
       const fix = document && choose(finding);
       if (!fix) continue;
-      const scope = scopeOf(text, document, fix.changes);
+      const scope = scopeOf(lines, document, fix.changes);
       if ([...round.keys()].some(({ start, end }) => start < scope.end && scope.start < end)) continue;
       const outcome = editsFor(result.manifest, document, fix.changes);
       const identity = JSON.stringify([result.manifest.documents.indexOf(document), finding.title, fix.changes]);

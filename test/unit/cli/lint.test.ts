@@ -42,6 +42,13 @@ describe('gpu-doctor lint', () => {
   beforeEach(() => (folder = fs.mkdtempSync(path.join(os.tmpdir(), 'gpu-doctor-lint-'))));
   afterEach(() => fs.rmSync(folder, { recursive: true }));
 
+  it('quotes and fixes a file whose lines end in CR alone', () => {
+    write('pod.yaml', NO_LIMIT.replaceAll('\n', '\r'));
+    assert.match(run(['lint', 'pod.yaml']).stdout, /^ {2}11 \| {11}nvidia\.com\/gpu: 1\n/m);
+    assert.equal(run(['lint', 'pod.yaml', '--fix']).status, 0);
+    assert.equal(read('pod.yaml'), SOUND.replaceAll('\n', '\r'));
+  });
+
   it('gives the place, the marked line and the fix', () => {
     write('pod.yaml', NO_LIMIT);
     const { status, stdout } = run(['lint', 'pod.yaml']);

@@ -59,7 +59,7 @@ const manifests = fc
 
 /** Reads with the library alone, so that a fault in our parser cannot hide one in an edit. */
 function read(text) {
-  return parseAllDocuments(text, { version: '1.1' }).map((document) => {
+  return parseAllDocuments(text.replace(/\r(?!\n)/g, '\n'), { version: '1.1' }).map((document) => {
     assert.deepEqual(document.errors, [], text);
     return JSON.parse(JSON.stringify(document.toJS()));
   });
@@ -69,8 +69,8 @@ function assertSameHabits(before, after) {
   const habits = (text) => ({
     comments: (text.match(/# note-.*?\./g) ?? []).sort(),
     bom: text.startsWith('\ufeff'),
-    lineBreaks: new Set(text.match(/\r?\n/g)),
-    finalBreak: text.endsWith('\n'),
+    lineBreaks: new Set(text.match(/\r\n?|\n/g)),
+    finalBreak: /[\r\n]$/.test(text),
     otherDocuments: text.split(/^---/m).toSpliced(1, 1),
   });
   assert.deepEqual(habits(after), habits(before));

@@ -9,7 +9,7 @@ export const layouts = fc.record({
   singleQuote: fc.boolean(),
   lineWidth: fc.constantFrom(0, 40),
   anchors: fc.boolean(),
-  crlf: fc.boolean(),
+  lineBreak: fc.constantFrom('\n', '\r\n', '\r'),
   bom: fc.boolean(),
   finalBreak: fc.boolean(),
   dice: fc.array(fc.nat(11), { minLength: 23, maxLength: 23 }),
@@ -34,10 +34,10 @@ function asYaml(object, { dice, anchors, indent, indentSeq, singleQuote, lineWid
 
 /** An object that occurs twice in one document becomes an anchor and an alias where the layout has them. */
 export function layOut(objects, layout) {
-  const { form, indent, lineWidth, crlf, bom, finalBreak } = layout;
+  const { form, indent, lineWidth, lineBreak, bom, finalBreak } = layout;
   const documents = objects.map((object, index) =>
     form === 'json' ? `${JSON.stringify(object, undefined, lineWidth && indent)}\n` : asYaml(object, layout, index),
   );
   const text = documents.join('---\n').slice(0, finalBreak ? undefined : -1);
-  return (bom ? '\ufeff' : '') + (crlf ? text.replaceAll('\n', '\r\n') : text);
+  return (bom ? '\ufeff' : '') + text.replaceAll('\n', lineBreak);
 }

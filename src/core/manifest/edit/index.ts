@@ -1,5 +1,6 @@
 import type { Change, Manifest, ManifestDocument, Path, TextEdit } from '../document';
 import { parseManifest } from '../parse';
+import { lineBreakOf, withLineFeeds } from '../parse/line-breaks';
 import { assertCopyable } from './anchors';
 import { originalsOf } from './originals';
 import { Refusal, templateInTheWay, unsafeLayout } from './refusal';
@@ -83,17 +84,24 @@ class Draft {
  * all else as it reads now. They are sorted and do not overlap.
  */
 export function editsFor(
-  { text }: Manifest,
+  manifest: Manifest,
   document: ManifestDocument,
   changes: readonly Change[],
 ): { edits: TextEdit[] } | { refused: string } {
+  const text = withLineFeeds(manifest.text);
   const { start, end, ...scope } = scopeOf(text, document, changes);
   const source = text.slice(start, end);
+  const endsInCr = lineBreakOf(manifest.text.slice(start, end)) === '\r';
+  const inFile = (edit: TextEdit): TextEdit => ({
+    start: edit.start + start,
+    end: edit.end + start,
+    text: endsInCr ? edit.text.replace(/\r?\n/g, '\r') : edit.text,
+  });
   try {
-    const draft = new Draft(source, /\r?\n/.exec(source)?.[0] ?? '\n');
+    const draft = new Draft(source, lineBreakOf(source));
     if (!equal(draft.value, scope.value)) throw unsafeLayout();
     for (const change of scope.changes) draft.make(change);
-    return { edits: draft.edits.map((edit) => ({ ...edit, start: edit.start + start, end: edit.end + start })) };
+    return { edits: draft.edits.map(inFile) };
   } catch (error) {
     if (error instanceof Refusal) return { refused: error.message };
     throw error;

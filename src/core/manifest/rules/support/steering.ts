@@ -10,8 +10,9 @@ import type { Change } from '../../document';
 import type { GpuSite, QuickFix } from '../../result';
 import { PREFERRED, REQUIRED } from '../invalid-affinity';
 import { children, fieldAt } from './raw';
+import { remember } from './remember';
 import { suggestion } from './rule';
-import { remember, survey, targetsOf } from './survey';
+import { survey, targetsOf } from './survey';
 
 const is = (key: string, ...values: string[]): Requirement => ({ key, operator: 'In', values });
 

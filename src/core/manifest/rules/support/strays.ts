@@ -56,7 +56,7 @@ function countsIn(holder: Field, home: Path | undefined, bare: boolean): Stray[]
 function meantMap({ value }: Field): Stray['asMap'] {
   if (Array.isArray(value))
     return value.every(isRecord) ? Object.fromEntries(value.flatMap((item) => Object.entries(item))) : undefined;
-  const [, key, count] = (typeof value === 'string' && /^([\w./-]+) ?[:=] ?(\d+)$/.exec(value)) || [];
+  const [, key, count] = (typeof value === 'string' && /^([\w./-]+)\s?[:=]\s?(\d+)$/.exec(value)) || [];
   return key === undefined ? undefined : { [key]: Number(count) };
 }
 
