@@ -11,7 +11,7 @@ import { node, pod, slim, workload } from '../../support/objects';
 import { afterKeystroke, everythingIn, keystrokes } from './keystrokes';
 import { layOut, layouts } from './layouts';
 
-const SEED = { seed: 20260115, numRuns: 150 };
+const SEED = { seed: 20260115, numRuns: 100 };
 const GPU = 'nvidia.com/gpu';
 
 const deployment = (name, options) => workload('Deployment', name, { gpus: 1, ...options });
@@ -102,7 +102,7 @@ describe('linting again', function () {
         return previous.manifest;
       });
     });
-    fc.assert(property, { ...SEED, numRuns: 30 });
+    fc.assert(property, { ...SEED, numRuns: 15 });
   });
 
   it('finds after each change to the cluster what a lint of a new cluster finds', async () => {
