@@ -76,6 +76,19 @@ describe('linting again', function () {
     assert.equal(mended.documents[0].value.metadata, first.documents[0].value.metadata);
   });
 
+  it('parses it all where an edit reaches beyond its entry', () => {
+    const [text] = AWKWARD;
+    for (const [from, to] of [
+      ['  # one', '\t\n  # one'],
+      ['  # one', '...   # one'],
+      ['    - |2', '#    - |2'],
+      ['      y:\n', '      y:\n#note\n      key\n'],
+    ]) {
+      const typed = text.replace(from, to);
+      assert.deepEqual(everythingIn(parseManifest(typed, parseManifest(text))), everythingIn(parseManifest(typed)), to);
+    }
+  });
+
   it('reads an edited text as a fresh parse does', () => {
     const property = fc.property(fc.constantFrom(...AWKWARD), fc.boolean(), strokes, (text, crlf, typed) => {
       const original = crlf ? text.replaceAll('\n', '\r\n') : text;

@@ -43,6 +43,15 @@ function staysWithin(lines: string, { block, column }: Stretch): boolean {
   });
 }
 
+/** After a line of comment the library forgets the indentation, so a value there can run on beyond the stretch. */
+function hasValueAfterComment(lines: string, comments: Reading['comments']): boolean {
+  return comments.some(({ span }) => {
+    if (lines.slice(lines.lastIndexOf('\n', span.start) + 1, span.start).trim()) return false;
+    const next = /\S.*/.exec(lines.slice(span.end))?.[0];
+    return next !== undefined && !/^(#|-(\s|$)|[\w./-]+:(\s|$))/.test(next);
+  });
+}
+
 const movedBy = (entry: Entry, by: number): Entry => ({ ...entry, moved: (entry.moved ?? 0) + by });
 
 function replaced({ block, first, next }: Stretch, entries: Entry[], growth: number): Tree {
@@ -75,7 +84,7 @@ export function reread(base: Base, masked: string, text: string): Reading | unde
   const { block, start, end, column, moved } = stretch;
   const read = (it: Stretch): Attempt => attempt(unmasked(linesOf(masked, it)), linesOf(text, it));
   const { root, problem, comments, aliased, depth } = read(stretch);
-  if (level + depth > MAX_DEPTH / 2) return undefined;
+  if (level + depth > MAX_DEPTH / 2 || hasValueAfterComment(linesOf(masked, stretch), comments)) return undefined;
   const origin = start - column;
 
   if (problem && masked === text) {
