@@ -1,4 +1,4 @@
-import { isGpuNode, listedGpuResources } from '../cluster/gpu';
+import { isGpuNode, listedGpuResources, NVIDIA_GPU } from '../cluster/gpu';
 import type { Cluster } from '../cluster/cluster';
 import type { Node } from '../cluster/objects/node';
 import { podsApparentlyOf, possibleGpuPods } from '../cluster/pod-queries';
@@ -6,7 +6,7 @@ import { isManagedCloudNode } from '../diagnosis/supply/platform';
 import { workingGpuPods } from '../diagnosis/supply/runtime-class';
 import { stackOn } from '../diagnosis/supply/stack';
 import { isAutoscaler } from '../diagnosis/waits/autoscaler-presence';
-import { reservedBy, roomOn } from './rules/support/survey';
+import { makesNodes, nodesOffering, reservedBy, roomOn } from './rules/support/survey';
 
 const NODES_A_TURN = 100;
 
@@ -41,5 +41,9 @@ export async function warmUp(cluster: Cluster, pause: () => Promise<void>): Prom
     await pause();
     podsApparentlyOf(cluster, { kind: 'Deployment', name: '', namespace });
   }
+  await pause();
+  makesNodes(cluster);
+  await pause();
+  nodesOffering(cluster, [NVIDIA_GPU]);
   warmed.add(cluster);
 }

@@ -29,7 +29,8 @@ export function conventionalMarker(spec: PodSpec): Requirement | undefined {
 }
 
 function valuesOf(nodes: readonly Node[], key: string): string[] {
-  return [...new Set(nodes.flatMap(({ metadata }) => own(metadata.labels, key) ?? []))].sort();
+  const values = new Set(nodes.map(({ metadata }) => own(metadata.labels, key)));
+  return [...values].filter((value) => value !== undefined).sort();
 }
 
 /** A label that the pod's GPU nodes all have, and no node without a GPU. */
@@ -64,8 +65,8 @@ export function modelsIn(cluster: Cluster, spec: PodSpec): Requirement[] {
   const surveyed = survey(cluster, spec);
   return remember(cluster, ['models', surveyed.key], () => {
     const nodes = surveyed.tolerated.length > 0 ? surveyed.tolerated : targetsOf(surveyed);
-    const byLabel = GPU_MODEL_LABELS.map((key) => valuesOf(nodes, key).map((value) => is(key, value)));
-    return byLabel.find((models) => models.length > 0) ?? [];
+    const key = GPU_MODEL_LABELS.find((it) => nodes.some(({ metadata }) => own(metadata.labels, it) !== undefined));
+    return key === undefined ? [] : valuesOf(nodes, key).map((value) => is(key, value));
   });
 }
 
