@@ -11,7 +11,7 @@ import { shellWord } from '../../core/report/shell';
 import { diagnoseLive } from '../../sources/live';
 import { exitStatus } from '../exit-status';
 import type { SharedOptions } from '../options';
-import { printOutcome } from '../output';
+import { onPrompt, printOutcome } from '../output';
 import { withProgress } from '../progress';
 import { parseSubject } from '../subject';
 import { withSource } from '../with-source';
@@ -60,7 +60,12 @@ async function survey(source: Source, options: SharedOptions): Promise<Outcome> 
   const pods = source.cluster.podCoverage(namespace);
   const [first] = reports;
   if (!first && pods.seen === 'none') {
-    throw new UserError(t('No pod could be read, so nothing was diagnosed. {0}', pods.unseen?.why ?? ''));
+    const why = pods.unseen?.why ?? '';
+    throw new UserError(
+      pods.unseen?.refused && options.namespace === undefined
+        ? t('No pod could be read, so nothing was diagnosed. If you may read one namespace, name it with -n. {0}', why)
+        : t('No pod could be read, so nothing was diagnosed. {0}', why),
+    );
   }
   const closing = first
     ? {
@@ -80,7 +85,9 @@ async function examine(subject: Ref, options: SharedOptions): Promise<Outcome> {
   const { from, demo, kubeconfig, context, namespace, allNamespaces } = options;
   const isInOneLiveNamespace = from === undefined && !demo && (namespace !== undefined || !allNamespaces);
   const report = isInOneLiveNamespace
-    ? await withProgress((onProgress) => diagnoseLive({ kubeconfig, context, namespace, onProgress }, subject))
+    ? await withProgress((onProgress) =>
+        diagnoseLive({ kubeconfig, context, namespace, onProgress, onPrompt }, subject),
+      )
     : await withSource(options, (source) => diagnose(source, { ...subject, namespace }));
   return { reports: [report] };
 }
