@@ -5,7 +5,7 @@ import { loadClusterFacts } from '../../src/core/manifest/facts.ts';
 import { lint } from '../../src/core/manifest/lint.ts';
 import { sourceOf } from '../../test/support/diagnosis.ts';
 import { node, pod, workload } from '../../test/support/objects.ts';
-import { timed } from './clock.mjs';
+import { timed } from '../support/clock.mjs';
 
 const [NODES, LINES, KEYSTROKES, BUDGET_MS] = [5000, 1000, 200, 30];
 const TYPED = 'trainer:1';
