@@ -3,6 +3,7 @@ import type { Cluster } from '../cluster/cluster';
 import type { Node } from '../cluster/objects/node';
 import { podsApparentlyOf, possibleGpuPods } from '../cluster/pod-queries';
 import { isManagedCloudNode } from '../diagnosis/supply/platform';
+import { workingClass } from '../diagnosis/supply/runtime-class';
 import { stackOn } from '../diagnosis/supply/stack';
 import { isAutoscaler } from '../diagnosis/waits/autoscaler-presence';
 import { makesNodes, nodesOffering, reservedBy, roomOn } from './rules/support/survey';
@@ -18,6 +19,7 @@ function warmNode(cluster: Cluster, node: Node): void {
   if (!isGpuNode(node)) return;
   for (const resource of [...listedGpuResources(node), 'cpu', 'memory']) roomOn(node, resource);
   stackOn(cluster, name);
+  cluster.factsOn(name, workingClass);
   cluster.usage(name);
 }
 
