@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { ensureInstalled, fail, root } from './lib/project.mjs';
-import { clientTrimmed, LIBRARIES, librariesApart } from './libraries.mjs';
+import { ALIASES, clientTrimmed, LIBRARIES, librariesApart } from './libraries.mjs';
 import { licencesFor } from './licences.mjs';
 
 const forNode = {
@@ -22,7 +22,7 @@ const program = (entry, outfile) => ({ ...forNode, entryPoints: [entry], outfile
 const TARGETS = {
   libraries: Object.entries(LIBRARIES).map(([name, entry]) => ({
     ...forNode,
-    entryPoints: [entry],
+    entryPoints: [ALIASES[entry] ?? entry],
     outfile: `dist/libraries/${name}.js`,
     plugins: [clientTrimmed],
   })),

@@ -9,6 +9,9 @@ export const LIBRARIES = {
   'tar-stream': 'tar-stream',
 };
 
+/** The same parser, without the look at `process.env` for each token that takes a third of its time on Node. */
+export const ALIASES = { yaml: './node_modules/yaml/browser/index.js' };
+
 /** A module with the library's exports, each of which loads the library when it is first read. */
 async function standIn(name) {
   const exported = Object.keys(await import(LIBRARIES[name])).filter((key) => key !== 'default');

@@ -2,8 +2,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
-import v8 from 'node:v8';
-import vm from 'node:vm';
 import * as vscode from 'vscode';
 import { stringify } from 'yaml';
 import { extension, run as command, writeInWorkspace } from '../../test/editor/support.ts';
@@ -14,7 +12,7 @@ import { watched } from './stalls.mjs';
 
 const NODES = Number(process.env.BENCH_NODES);
 const [RUNS, KEYSTROKES, CHURN_PERIODS] = [7, 20, 4];
-const CHURN_PERIOD_MS = 30_000;
+const CHURN_PERIOD_MS = 60_000;
 /** Longer than the extension keeps a server's answer. */
 const FORGET_MS = 2500;
 const GIVE_UP_MS = 300_000;
@@ -24,12 +22,6 @@ async function until(what, test) {
   for (const start = Date.now(); !(await test()); await setTimeout(2)) {
     assert.ok(Date.now() - start < GIVE_UP_MS, `Gave up waiting for ${what}.`);
   }
-}
-
-function heapMegabytes() {
-  v8.setFlagsFromString('--expose-gc');
-  vm.runInNewContext('gc')();
-  return Math.round(process.memoryUsage().heapUsed / 1e6);
 }
 
 async function connect({ sidebar: { tree } }, note) {
@@ -93,9 +85,13 @@ async function churn({ session }, note) {
   console.log('churn');
   for (let period = 1; period <= CHURN_PERIODS; period++) {
     const { revision } = session.source.cluster;
+    // The least that the heap holds, which is just after a full collection. Forcing one would itself be a stall.
+    let heap = Infinity;
+    const sampler = setInterval(() => (heap = Math.min(heap, process.memoryUsage().heapUsed)), 250);
     const run = await watched(() => setTimeout(CHURN_PERIOD_MS));
+    clearInterval(sampler);
     assert.ok(session.source.cluster.revision > revision + 1000, 'The changes did not arrive.');
-    note(`churn, until ${(period * CHURN_PERIOD_MS) / 1000} s`, run, { 'heap, MB': heapMegabytes() });
+    note(`churn, until ${(period * CHURN_PERIOD_MS) / 1000} s`, run, { 'least heap, MB': Math.round(heap / 1e6) });
   }
 }
 

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
+import { ALIASES } from '../../scripts/libraries.mjs';
 import { inRoot } from '../../scripts/lib/project.mjs';
 
 /** Bundles a file as the product is bundled, since code that tsx loads pays for each call between modules. */
@@ -10,6 +11,8 @@ export async function bundle(folder, entry) {
   await build({
     entryPoints: [inRoot(entry)],
     outfile,
+    absWorkingDir: inRoot(),
+    alias: ALIASES,
     bundle: true,
     minify: true,
     platform: 'node',

@@ -1,6 +1,5 @@
 // Usage, once bundled: node --expose-gc FILE SCENARIO NODES. Prints the rows as JSON.
 import assert from 'node:assert/strict';
-import { setTimeout } from 'node:timers/promises';
 import { stringify } from 'yaml';
 import { diagnose, diagnoseAll } from '../../src/core/diagnosis/diagnose.ts';
 import { findProblems } from '../../src/core/diagnosis/problems.ts';
@@ -9,7 +8,6 @@ import { loadClusterFacts } from '../../src/core/manifest/facts.ts';
 import { lint } from '../../src/core/manifest/lint.ts';
 import { rowsOf, sections } from '../../src/core/overview/outline.ts';
 import { buildOverview } from '../../src/core/overview/overview.ts';
-import { Refresher } from '../../src/vscode/refresher.ts';
 import { workload } from '../../test/support/objects.ts';
 import { medianOf, rowOf, timed } from '../support/clock.mjs';
 import { fleet } from './fleet.mjs';
@@ -17,7 +15,8 @@ import { fleet } from './fleet.mjs';
 const RUNS = 7;
 const CAUSES = { plain: /gpu/, spread: /gpu|spread/, 'anti-affinity': /affinity/ };
 
-const diagnoseFirstOf = (source, job) => diagnose(source, { kind: 'Pod', namespace: 'ml', name: `${job}-0` });
+const diagnoseFirstOf = (source, job, pause) =>
+  diagnose(source, { kind: 'Pod', namespace: 'ml', name: `${job}-0` }, pause);
 
 /** What the sidebar does on connecting and after each change. */
 async function refresh(source, pause) {
@@ -31,9 +30,9 @@ async function refresh(source, pause) {
 async function diagnosis(size) {
   const { source, changePod } = fleet(size);
   const rows = { 'first refresh of the tree': rowOf(await timed((pause) => refresh(source, pause))) };
-  rows['first diagnosis'] = rowOf(await timed(() => diagnoseFirstOf(source, 'plain')));
+  rows['first diagnosis'] = rowOf(await timed((pause) => diagnoseFirstOf(source, 'plain', pause)));
   for (const [job, cause] of Object.entries(CAUSES)) {
-    const run = await medianOf(RUNS, () => diagnoseFirstOf(source, job), changePod);
+    const run = await medianOf(RUNS, (pause) => diagnoseFirstOf(source, job, pause), changePod);
     assert.match(run.value.findings[0].code, cause);
     assert.equal(run.value.nodes.length, size);
     rows[`${job} pod, after a pod change`] = rowOf(run);
@@ -54,7 +53,7 @@ async function manifest(size) {
   const text = stringify(workload('Deployment', 'model', { gpus: 1, nodeSelector, spec: { replicas: 4 } }));
   let view, result;
   const relint = async (pause) => {
-    view = { source, facts: await loadClusterFacts(source) };
+    view = { source, facts: await loadClusterFacts(source, pause) };
     await pause();
     result = lint(text, { facts: view.facts, previous: result });
   };
@@ -91,42 +90,6 @@ async function dying(size) {
   return { [`findProblems, ${pods.length} dying`]: rowOf(found) };
 }
 
-/** A minute of real time, with the extension's own `Refresher` deciding when the tree is refreshed. */
-async function churn(size) {
-  const [PER_SECOND, PERIOD_MS] = [200, 20_000];
-  const { source, changePod } = fleet(size);
-  await timed((pause) => refresh(source, pause));
-  const runs = [];
-  let changes = 0;
-  let present;
-  const job = async () => runs.push(await (present = timed((pause) => refresh(source, pause))));
-  const refresher = new Refresher(job, assert.ifError);
-  const start = performance.now();
-  const watch = setInterval(() => {
-    for (; changes < ((performance.now() - start) / 1000) * PER_SECOND; changes++) changePod(changes);
-    refresher.request();
-  }, 50);
-  const rows = {};
-  while (performance.now() - start < 3 * PERIOD_MS) {
-    const { total } = await timed(() => setTimeout(PERIOD_MS));
-    // A collection during a refresh would count as its stall.
-    await present;
-    const ended = runs.splice(0);
-    globalThis.gc();
-    rows[`until ${Math.round((performance.now() - start) / 1000)} s`] = {
-      changes,
-      refreshes: ended.length,
-      'share of a core, %': Math.round((100 * total.cpu) / total.wall),
-      'stall, ms': Math.round(Math.max(...ended.map(({ stall }) => stall.wall))),
-      'stall, CPU ms': Math.round(Math.max(...ended.map(({ stall }) => stall.cpu))),
-      'heap, MB': Math.round(process.memoryUsage().heapUsed / 1e6),
-    };
-  }
-  clearInterval(watch);
-  refresher.cancel();
-  return rows;
-}
-
-const SCENARIOS = { diagnosis, manifest, crowd, dying, churn };
+const SCENARIOS = { diagnosis, manifest, crowd, dying };
 const [scenario, size] = process.argv.slice(2);
 void SCENARIOS[scenario](Number(size)).then((rows) => console.log(JSON.stringify(rows)));

@@ -5,11 +5,12 @@ import type { RuntimeClass } from '../cluster/objects/node';
 import { namespaceOf, type Pod, type Toleration } from '../cluster/objects/pod';
 import { workload } from '../cluster/objects/workload';
 import { controllerOf } from '../cluster/owners';
+import type { Pause } from '../cluster/pause';
 import { possibleGpuPods } from '../cluster/pod-queries';
 import type { Listing, Source } from '../cluster/source';
 import { isManagedCloudNode } from '../diagnosis/supply/platform';
 import { runtimeClassNeed, type ClassNeed } from '../diagnosis/supply/runtime-class';
-import { warmUp } from './warm-up';
+import { warmUpRules } from './warm-up';
 
 /** What the rules need to know of a cluster, read ahead so that linting can be synchronous. */
 export interface ClusterFacts {
@@ -80,9 +81,8 @@ async function loadLimitRanges(source: Source): Promise<Listing<LimitRange>> {
   return own.seen === 'none' ? all : { ...all, seen: 'part', items: own.items };
 }
 
-/** `pause` is awaited between pieces of work, so that the caller can yield or, by throwing, cancel. */
-export async function loadClusterFacts(source: Source, pause?: () => Promise<void>): Promise<ClusterFacts> {
-  if (pause) await warmUp(source.cluster, pause);
+export async function loadClusterFacts(source: Source, pause?: Pause): Promise<ClusterFacts> {
+  if (pause) await warmUpRules(source.cluster, pause);
   await pause?.();
   const [runtimeClasses, limitRanges, classNeed] = await Promise.all([
     source.list('RuntimeClass'),

@@ -1,3 +1,4 @@
+import type { Pause } from '../cluster/pause';
 import { isRecord } from '../cluster/shape';
 import { Aliases } from './aliases';
 import { mapEntries, type Entry, type Snapshot } from './format';
@@ -89,7 +90,7 @@ function rewriteEntry(entry: Entry, visit: Visit, visitLog: (text: string) => st
 }
 
 /** Replaces names, addresses and images throughout. It reads all once first, as a log may name what comes later. */
-export async function anonymize({ header, entries }: Snapshot, pause?: () => Promise<void>): Promise<Snapshot> {
+export async function anonymize({ header, entries }: Snapshot, pause?: Pause): Promise<Snapshot> {
   const aliases = new Aliases();
   const learnFrom = (text: string, patterns = NAMED_IN_TEXT): string => {
     for (const pattern of patterns) for (const [, name = ''] of text.matchAll(pattern)) aliases.hide(name);

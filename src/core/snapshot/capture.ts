@@ -3,6 +3,7 @@ import { isGpuPod } from '../cluster/gpu';
 import { findKind, KINDS, resourceName, type Kind } from '../cluster/kinds';
 import { allContainers, namespaceOf, type Pod } from '../cluster/objects/pod';
 import { controllerOf } from '../cluster/owners';
+import type { Pause } from '../cluster/pause';
 import { allStatuses, isTroubled } from '../cluster/pod-state';
 import { formatRef, type Ref } from '../cluster/ref';
 import { isRecord } from '../cluster/shape';
@@ -28,8 +29,7 @@ export interface CaptureOptions {
   namespace?: string;
   anonymize?: boolean;
   signal?: AbortSignal;
-  /** Awaited between pieces of work, so that the caller can yield. */
-  pause?: () => Promise<void>;
+  pause?: Pause;
 }
 
 export interface Capture extends Snapshot {

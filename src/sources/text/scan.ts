@@ -1,8 +1,9 @@
+import type { Pause } from '../../core/cluster/pause';
 import type { Analysis } from '../../core/signatures/analysis';
 import { LogScanner } from '../../core/signatures/scanner';
 
 /** Analyses a log as it arrives, so that none of it has to be kept. `pause` may throw to cancel. */
-export async function scanText(text: AsyncIterable<string>, pause?: () => Promise<void>): Promise<Analysis> {
+export async function scanText(text: AsyncIterable<string>, pause?: Pause): Promise<Analysis> {
   const scanner = new LogScanner();
   for await (const chunk of text) {
     scanner.push(chunk);

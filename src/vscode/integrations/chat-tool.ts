@@ -6,7 +6,6 @@ import { UserError } from '../../core/cluster/user-error';
 import { diagnose } from '../../core/diagnosis/diagnose';
 import { redact } from '../../core/report/redact';
 import { describeFailure } from '../messages';
-import { pauser } from '../pauser';
 import type { Session } from '../session';
 import { problemsAnswer, reportAnswer } from './chat-answer';
 
@@ -25,7 +24,7 @@ async function answer(session: Session, input: unknown, token: vscode.Cancellati
     if (token.isCancellationRequested) throw new vscode.CancellationError();
   };
   const body = name
-    ? reportAnswer(await diagnose(source, { kind, name, namespace }, pauser()))
+    ? reportAnswer(await diagnose(source, { kind, name, namespace }, pause))
     : await problemsAnswer(source, { namespace, pause });
   const origin = `Source (${source.origin.type}): ${connection.label}. ${connection.staleness() ?? ''}`;
   return [`${redact(origin.trim())}\n\n`, body];

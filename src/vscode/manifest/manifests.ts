@@ -4,6 +4,7 @@ import type { ClusterView } from '../../core/manifest/assist/outlook';
 import { loadClusterFacts } from '../../core/manifest/facts';
 import { Debouncer } from '../debouncer';
 import { describeFailure } from '../messages';
+import { pauser } from '../pauser';
 import { Refresher } from '../refresher';
 import type { Session } from '../session';
 import { diagnosticsOf } from './diagnostics';
@@ -113,9 +114,9 @@ export class Manifests implements vscode.Disposable {
       this.view = undefined;
       return;
     }
-    const facts = await loadClusterFacts(source);
+    const facts = await loadClusterFacts(source, pause);
     await pause();
-    this.view = { source, facts };
+    this.view = { source, facts, pause: pauser() };
     for (const document of documents) {
       this.publish(document);
       await pause();

@@ -1,5 +1,6 @@
 import { findIn } from '../../cluster/listings';
 import { lacksPods, workloadKind } from '../../cluster/owners';
+import type { Pause } from '../../cluster/pause';
 import { hasCrashed, isTroubled } from '../../cluster/pod-state';
 import { formatRef } from '../../cluster/ref';
 import type { Source } from '../../cluster/source';
@@ -18,13 +19,13 @@ export interface Assessment {
 }
 
 /** A diagnosis reads events and logs, so it is made only where something looks wrong. */
-async function diagnoseDeployed(site: PodSite, source: Source): Promise<Lens | undefined> {
+async function diagnoseDeployed(site: PodSite, source: Source, pause?: Pause): Promise<Lens | undefined> {
   const ref = appliedRef(site, source);
   const kind = workloadKind(ref);
   const workload = kind && findIn(await source.list(kind, ref.namespace), ref.name, ref.namespace);
   const pods = await ownPods(site, source);
   const suspect = pods.some((pod) => isTroubled(pod) || hasCrashed(pod)) || (workload && lacksPods(kind, workload));
-  return suspect ? troubleLens(await diagnose(source, ref)) : undefined;
+  return suspect ? troubleLens(await diagnose(source, ref, pause)) : undefined;
 }
 
 const diagnosed = new WeakMap<ClusterView, Map<string, Promise<Lens | undefined>>>();
@@ -33,7 +34,7 @@ const diagnosed = new WeakMap<ClusterView, Map<string, Promise<Lens | undefined>
 function troubleOf(site: PodSite, view: ClusterView): Promise<Lens | undefined> {
   const known = diagnosed.get(view) ?? new Map<string, Promise<Lens | undefined>>();
   const key = `${formatRef(site.ref)} ${site.role ?? ''}`;
-  const answer = known.get(key) ?? diagnoseDeployed(site, view.source);
+  const answer = known.get(key) ?? diagnoseDeployed(site, view.source, view.pause);
   diagnosed.set(view, known.set(key, answer));
   return answer;
 }

@@ -1,8 +1,9 @@
 import type { Pod } from '../../cluster/objects/pod';
+import type { Pause } from '../../cluster/pause';
 import type { Ref } from '../../cluster/ref';
 import type { Source } from '../../cluster/source';
 import { whatIf } from '../../cluster/what-if';
-import { place, type Placement } from '../../diagnosis/scheduling/placement';
+import { placeInPieces, type Placement } from '../../diagnosis/scheduling/placement';
 import { podsOf } from '../../diagnosis/workload';
 import type { Code } from '../../report/catalogue';
 import { howManyFit, type Capacity } from '../../scheduling/capacity';
@@ -16,6 +17,8 @@ import type { PodSite } from '../site';
 export interface ClusterView {
   source: Source;
   facts: ClusterFacts;
+  /** For work that outlasts a keystroke, so it must not cancel on one. */
+  pause?: Pause;
 }
 
 /** What the scheduler would do with the pods of a template. */
@@ -63,15 +66,13 @@ export async function ownPods(site: PodSite, source: Source): Promise<Pod[]> {
   return ofRole.length > 0 ? ofRole : pods;
 }
 
-type Pause = () => Promise<void>;
-
 const wantedBy = ({ replicas = 1 }: PodSite): number => Math.max(replicas, 1);
 
 /** The cluster without the workload's own pods, which the new ones replace. */
 async function contextFor(site: PodSite, pod: Pod, source: Source, pause?: Pause): Promise<FitContext> {
   const without = await ownPods(site, source);
   await pause?.();
-  const loaded = await loadFitContext(source, pod);
+  const loaded = await loadFitContext(source, pod, pause);
   await pause?.();
   return { ...loaded, cluster: whatIf(source.cluster, { without }) };
 }
@@ -79,7 +80,7 @@ async function contextFor(site: PodSite, pod: Pod, source: Source, pause?: Pause
 export async function outlookOf(site: PodSite, { source, facts }: ClusterView, pause?: Pause): Promise<Outlook> {
   const pod = admittedPod(site, facts);
   const context = await contextFor(site, pod, source, pause);
-  const placement = place(pod, context);
+  const placement = await placeInPieces(pod, context, pause);
   const fitting = placement.all.filter(({ verdict }) => verdict === 'fits').length;
   const inDoubt =
     context.cluster.nodeCoverage().seen !== 'all' || placement.all.some(({ verdict }) => verdict === 'unknown');

@@ -1,4 +1,5 @@
 import { requestsGpu } from '../../cluster/gpu';
+import type { Pause } from '../../cluster/pause';
 import { Inquiry } from '../../diagnosis/inquiry';
 import { EXPLAINERS } from '../../diagnosis/scheduling/causes';
 import type { TextEdit } from '../document';
@@ -13,8 +14,7 @@ import { changesTo } from './spec-changes';
 export interface Search {
   view: ClusterView;
   fileName?: string;
-  /** Awaited between pieces of work, so that the caller can yield or, by throwing, cancel. */
-  pause?: () => Promise<void>;
+  pause?: Pause;
 }
 
 /** An edit after which the model places every replica. */

@@ -81,7 +81,7 @@ export const MANIFEST: Entries<'manifest'> = {
   },
   'manifest/yaml-syntax': {
     meaning:
-      "The document cannot be parsed as YAML. The file's other documents are still checked. Only the command line reports this, since editors already do.",
+      "The document cannot be parsed as YAML, or has a built-in kind in the wrong case. The file's other documents are still checked. Only the command line reports this.",
     remedy: 'Mend the marked line, and lint again.',
   },
 };
