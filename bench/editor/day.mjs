@@ -99,7 +99,9 @@ export async function run() {
   const parts = await extension().activate();
   const rows = {};
   const note = (name, measured, more) => {
-    rows[name] = { ...rowOf(measured), ...more };
+    const { total, stall } = measured;
+    const alone = { 'ms, alone': Math.round(total.alone), 'stall, alone': Math.round(stall.alone) };
+    rows[name] = { ...rowOf(measured), ...alone, 'collector, ms': Math.round(measured.collection), ...more };
     console.log(`  ${NODES} nodes, ${name}: ${JSON.stringify(rows[name])}`);
   };
   await connect(parts, note);

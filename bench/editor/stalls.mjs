@@ -1,22 +1,29 @@
-import { between, now } from '../support/clock.mjs';
+import { PerformanceObserver } from 'node:perf_hooks';
+import { between, longer, NO_TIME, now } from '../support/clock.mjs';
 
 const TICK_MS = 4;
 
-/** Runs `work`, and gives its time and the longest that the event loop went meanwhile without serving a timer. */
+/**
+ * Runs `work`. Gives its time, the longest that the event loop went meanwhile without serving a timer, and the longest
+ * pause of the garbage collector.
+ */
 export async function watched(work) {
   const start = now();
-  const stall = { wall: 0, cpu: 0 };
+  let stall = NO_TIME;
   let last = start;
-  const tick = () => {
-    const { wall, cpu } = between(last, (last = now()));
-    Object.assign(stall, { wall: Math.max(stall.wall, wall), cpu: Math.max(stall.cpu, cpu) });
-  };
+  const tick = () => (stall = longer(stall, between(last, (last = now()))));
+  let collection = 0;
+  const observer = new PerformanceObserver((list) => {
+    for (const { duration } of list.getEntries()) collection = Math.max(collection, duration);
+  });
+  observer.observe({ type: 'gc' });
   const timer = setInterval(tick, TICK_MS);
   try {
     const value = await work();
     tick();
-    return { value, total: between(start, last), stall };
+    return { value, total: between(start, last), stall, collection };
   } finally {
     clearInterval(timer);
+    observer.disconnect();
   }
 }

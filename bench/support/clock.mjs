@@ -1,32 +1,34 @@
-// Times are pairs of milliseconds: by the wall clock, and of CPU. Other programs lengthen only the first.
+// Times are in milliseconds: `wall` by the clock, `cpu` of CPU, and `alone` by the clock less the waits for a core.
 import fs from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 
 const SCHEDSTAT = '/proc/thread-self/schedstat';
 const perThread = fs.existsSync(SCHEDSTAT);
 
-/** Of the main thread where Linux tells it, and otherwise of the process, with its compiler and collector threads. */
-function cpuNow() {
+/** CPU time is the main thread's where Linux tells it, and otherwise that of the process with all its threads. */
+export function now() {
   // Asking also has the kernel bring this thread's count up to date.
   const { user, system } = process.cpuUsage();
-  return perThread ? parseInt(fs.readFileSync(SCHEDSTAT, 'utf8')) / 1e6 : (user + system) / 1000;
+  const [ran, waited] = perThread ? fs.readFileSync(SCHEDSTAT, 'utf8').split(' ') : [(user + system) * 1000, 0];
+  const wall = performance.now();
+  return { wall, cpu: ran / 1e6, alone: wall - waited / 1e6 };
 }
 
-export const now = () => ({ wall: performance.now(), cpu: cpuNow() });
-export const between = (start, end) => ({ wall: end.wall - start.wall, cpu: end.cpu - start.cpu });
+const eachUnit = (valueOf) => ({ wall: valueOf('wall'), cpu: valueOf('cpu'), alone: valueOf('alone') });
+
+export const NO_TIME = eachUnit(() => 0);
+export const between = (start, end) => eachUnit((unit) => end[unit] - start[unit]);
+export const longer = (a, b) => eachUnit((unit) => Math.max(a[unit], b[unit]));
 
 /** Runs `work(pause)`. `stall` is its longest stretch between two pauses. */
 export async function timed(work) {
   const start = now();
-  const stall = { wall: 0, cpu: 0 };
+  let stall = NO_TIME;
   let resumed = start;
-  const endStretch = () => {
-    const { wall, cpu } = between(resumed, now());
-    Object.assign(stall, { wall: Math.max(stall.wall, wall), cpu: Math.max(stall.cpu, cpu) });
-  };
+  const endStretch = () => (stall = longer(stall, between(resumed, now())));
   const value = await work(async () => {
     // Like the extension, it yields only after a slice of work.
-    if (performance.now() - resumed.wall < 15) return;
+    if (performance.now() - resumed.wall < 10) return;
     endStretch();
     await setImmediate();
     resumed = now();
@@ -43,8 +45,8 @@ export async function medianOf(runs, work, before) {
     all.push(await timed(work));
   }
   const middle = (part, unit) => all.map((it) => it[part][unit]).sort((a, b) => a - b)[runs >> 1];
-  const pair = (part) => ({ wall: middle(part, 'wall'), cpu: middle(part, 'cpu') });
-  return { value: all.at(-1).value, total: pair('total'), stall: pair('stall') };
+  const times = (part) => eachUnit((unit) => middle(part, unit));
+  return { value: all.at(-1).value, total: times('total'), stall: times('stall') };
 }
 
 export const rowOf = ({ total, stall }) => ({

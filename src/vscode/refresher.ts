@@ -41,7 +41,7 @@ export class Refresher {
     do {
       served = this.requests;
       const start = performance.now();
-      await this.job(pauser(signal)).catch((error: unknown) => {
+      await this.job(pauser(() => signal.throwIfAborted())).catch((error: unknown) => {
         if (!signal.aborted) this.onError(error);
       });
       const rest = (performance.now() - start) * REST_FACTOR;

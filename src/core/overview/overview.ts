@@ -1,7 +1,9 @@
 import type { Cluster } from '../cluster/cluster';
 import { distinctUnseen, type Unseen } from '../cluster/coverage';
 import { isGpuPod } from '../cluster/gpu';
-import type { Pause } from '../cluster/pause';
+import type { Node } from '../cluster/objects/node';
+import type { Pod } from '../cluster/objects/pod';
+import { eachInPieces, mapInPieces, type Pause } from '../cluster/pause';
 import { possibleGpuPods } from '../cluster/pod-queries';
 import { formatRef, nodeRef, podRef } from '../cluster/ref';
 import { catchUp } from '../devices/gpus';
@@ -37,8 +39,6 @@ export interface OverviewOptions {
   pause?: Pause;
 }
 
-const OBJECTS_PER_PIECE = 500;
-
 export async function buildOverview(
   cluster: Cluster,
   problems: readonly Problem[],
@@ -49,24 +49,21 @@ export async function buildOverview(
   const problemOf = new Map(
     problems.toReversed().flatMap((problem) => problem.members.map((member) => [formatRef(member), problem] as const)),
   );
-  let handled = 0;
 
-  const nodes: NodeSummary[] = [];
-  for (const node of cluster.nodes()) {
-    nodes.push(
-      summarizeNode(node, cluster, problemOf.get(formatRef(nodeRef(node))) ?? suspicions.get(node.metadata.name)),
-    );
-    if (++handled % OBJECTS_PER_PIECE === 0) await pause?.();
-  }
+  const summarize = (node: Node): NodeSummary =>
+    summarizeNode(node, cluster, problemOf.get(formatRef(nodeRef(node))) ?? suspicions.get(node.metadata.name));
+  const nodes = await mapInPieces(cluster.nodes(), summarize, pause);
+  await pause?.();
   nodes.sort((a, b) => statusRank(a.status) - statusRank(b.status));
 
   const gpuPods = new Map<string, PodSummary[]>();
   for (const name of namespace === undefined ? cluster.namespaces() : [namespace]) {
     const pods: PodSummary[] = [];
-    for (const pod of possibleGpuPods(cluster, name)) {
+    const add = (pod: Pod): void => {
       if (isGpuPod(pod.spec)) pods.push(summarizePod(pod, problemOf.get(formatRef(podRef(pod)))));
-      if (++handled % OBJECTS_PER_PIECE === 0) await pause?.();
-    }
+    };
+    await eachInPieces(possibleGpuPods(cluster, name), add, pause);
+    await pause?.();
     if (pods.length > 0) gpuPods.set(name, pods.sort(worstPodFirst));
   }
 

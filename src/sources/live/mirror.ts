@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import { StringDecoder } from 'node:string_decoder';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Metadata } from '../../core/cluster/objects/meta';
 import { qualifiedName } from '../../core/cluster/ref';
 import { isRecord, number, text, type Shape } from '../../core/cluster/shape';
@@ -16,6 +17,7 @@ const FIRST_BACKOFF_MS = 500;
 const MAX_BACKOFF_MS = 30_000;
 /** A watch that lasted this long was healthy, and the backoff starts over. */
 const STEADY_MS = 10_000;
+const EVENTS_PER_TURN = 50;
 
 /** The place in the cluster model that a mirror fills. */
 export interface Collection<T> {
@@ -110,11 +112,15 @@ export class Mirror<T extends { metadata: Metadata }> {
     const [started, from] = [Date.now(), this.resourceVersion];
     const decoder = new StringDecoder();
     let partial = '';
+    let read = 0;
     for await (const chunk of body) {
       const lines = (partial + decoder.write(chunk)).split('\n');
       partial = lines.pop() ?? '';
-      const changes = lines.filter((line) => line.trim() && this.apply(parseJson(line)));
-      if (changes.length > 0) this.onChange();
+      for (const line of lines) {
+        if (line.trim() && this.apply(parseJson(line))) this.onChange();
+        // A server that has been slow sends its backlog all at once.
+        if (++read % EVENTS_PER_TURN === 0) await nextTurn();
+      }
     }
     if (partial.trim()) throw new ApiError(this.api.server, 200);
     if (this.resourceVersion === from && Date.now() - started < SHORTEST_WATCH_MS) {

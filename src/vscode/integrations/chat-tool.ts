@@ -1,11 +1,11 @@
 import { t } from '@vscode/l10n';
-import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { object, text, where } from '../../core/cluster/shape';
 import { UserError } from '../../core/cluster/user-error';
 import { diagnose } from '../../core/diagnosis/diagnose';
 import { redact } from '../../core/report/redact';
 import { describeFailure } from '../messages';
+import { pauser } from '../pauser';
 import type { Session } from '../session';
 import { problemsAnswer, reportAnswer } from './chat-answer';
 
@@ -19,10 +19,9 @@ async function answer(session: Session, input: unknown, token: vscode.Cancellati
   if (!connection) throw new UserError(t('No cluster is open. Connect to one, or open a dump, and try again.'));
   const { source } = connection;
   const { kind = 'Pod', name, namespace = session.namespace } = question(input) ?? {};
-  const pause = async (): Promise<void> => {
-    await setImmediate();
+  const pause = pauser(() => {
     if (token.isCancellationRequested) throw new vscode.CancellationError();
-  };
+  });
   const body = name
     ? reportAnswer(await diagnose(source, { kind, name, namespace }, pause))
     : await problemsAnswer(source, { namespace, pause });

@@ -8,6 +8,7 @@ import type { ClusterView } from '../../core/manifest/assist/outlook';
 import { lint, type LintOptions } from '../../core/manifest/lint';
 import type { LintResult } from '../../core/manifest/result';
 import type { PodSite } from '../../core/manifest/site';
+import { pauser } from '../pauser';
 import { settingsFor, type ManifestSettings } from './settings';
 
 /** Parsing more than this in one go would hold up the editor. */
@@ -53,12 +54,15 @@ export class LintedFile {
   assess(site: PodSite): Promise<Assessment> | undefined {
     const { result, view, document } = this;
     if (!result || !view) return undefined;
-    const pause = async (): Promise<void> => {
-      await setImmediate();
+    const pause = pauser(() => {
       if (document.version !== this.version || document.isClosed) throw new vscode.CancellationError();
-    };
+    });
     const search = { view, fileName: this.options.fileName, pause };
-    const answer = this.assessments.get(site) ?? pause().then(() => assess(result, site, search));
+    const answer =
+      this.assessments.get(site) ??
+      setImmediate()
+        .then(pause)
+        .then(() => assess(result, site, search));
     this.assessments.set(site, answer);
     return answer;
   }

@@ -1,5 +1,4 @@
 import { t } from '@vscode/l10n';
-import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { flag, object, text } from '../../core/cluster/shape';
 import { UserError } from '../../core/cluster/user-error';
@@ -7,6 +6,7 @@ import { capture } from '../../core/snapshot/capture';
 import { describeCapture } from '../../core/snapshot/summary';
 import { writeSnapshot } from '../../sources/snapshot/write';
 import { withoutLinks } from '../messages';
+import { pauser } from '../pauser';
 import type { Session } from '../session';
 import { askWhere } from './ask-where';
 
@@ -55,7 +55,7 @@ export async function saveSnapshot(session: Session, argument: unknown): Promise
     const listeners = [token.onCancellationRequested(() => abort.abort()), session.onDidChange(stopIfClosed)];
     stopIfClosed();
     try {
-      const pause = (): Promise<void> => setImmediate(undefined, { signal });
+      const pause = pauser(() => signal.throwIfAborted());
       const snapshot = await capture(source, { ...chosen, signal, pause });
       await writeSnapshot(snapshot, chosen.path, signal);
       void vscode.window.showInformationMessage(withoutLinks(describeCapture(snapshot, chosen.path).join(' ')));

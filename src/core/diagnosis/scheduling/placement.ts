@@ -80,6 +80,7 @@ export function place(pod: Pod, context: FitContext): Placement {
 
 export async function placeInPieces(pod: Pod, context: FitContext, pause?: Pause): Promise<Placement> {
   const fits = await mapInPieces(context.cluster.nodes(), judgeFor(pod, context), pause);
+  await pause?.();
   return rank(pod, context, fits);
 }
 
