@@ -130,9 +130,13 @@ export const GPU_MODEL_LABELS = [
   'cluster-api/accelerator',
 ];
 
+const labelledModel = memoized(({ metadata: { labels } }: Node): string => {
+  const label = GPU_MODEL_LABELS.find((key) => own(labels, key));
+  return (label && own(labels, label)) ?? '';
+});
+
 export function gpuModel(node: Node): string | undefined {
-  const label = GPU_MODEL_LABELS.find((key) => own(node.metadata.labels, key));
-  return label ? own(node.metadata.labels, label) : publishedGpus(node)?.devices[0]?.attributes?.productName?.string;
+  return labelledModel(node) || publishedGpus(node)?.devices[0]?.attributes?.productName?.string;
 }
 
 export type GpuVendor = 'nvidia' | 'amd' | 'intel' | 'other';

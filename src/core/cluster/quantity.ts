@@ -36,7 +36,7 @@ export function isByteResource(resource: string): boolean {
 /** A valid quantity for an amount. Bytes that are no whole number of Mi are rounded down to one, so that they fit. */
 export function formatAmount(resource: string, amount: number): string {
   if (resource === 'cpu') return amount % 1000 === 0 ? String(amount / 1000) : `${amount}m`;
-  if (!isByteResource(resource) || amount < 1024) return String(amount);
+  if (amount < 1024 || !isByteResource(resource)) return String(amount);
   const exact = BINARY.findLastIndex((_, index) => amount % 1024 ** (index + 1) === 0);
   if (exact < 1 && amount % 1e9 === 0) return `${amount / 1e9}G`;
   if (exact < 1 && amount % 1e6 === 0) return `${amount / 1e6}M`;

@@ -14,6 +14,7 @@ export interface Supposition {
 
 /** The cluster as it would be after a change. It copies only what differs, and is for immediate use. */
 export function whatIf(base: Cluster, { nodes = [], without = [], placed = [] }: Supposition): Cluster {
+  if (nodes.length + without.length + placed.length === 0) return base;
   const replaced = new Map(nodes.map((node) => [node.metadata.name, node]));
   const gone = new Set(without);
   const touched = new Set([...without, ...placed].map((pod) => pod.spec.nodeName));

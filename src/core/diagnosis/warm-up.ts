@@ -1,5 +1,5 @@
 import type { Cluster } from '../cluster/cluster';
-import { gpuSign, isGpuNode, registeredGpus } from '../cluster/gpu';
+import { gpuModel, gpuSign, isGpuNode, registeredGpus } from '../cluster/gpu';
 import { isTerminating } from '../cluster/objects/pod';
 import type { Pause } from '../cluster/pause';
 import { possibleGpuPods } from '../cluster/pod-queries';
@@ -27,6 +27,7 @@ export async function warmUp(cluster: Cluster, pause: Pause): Promise<void> {
     stackOn(cluster, name);
     if (!isGpuNode(node)) continue;
     gpuSign(node);
+    gpuModel(node);
     cluster.factsOn(name, workingClass);
     for (const { resource } of registeredGpus(node)) describeHolders(holdersOf(resource, name, cluster));
   }

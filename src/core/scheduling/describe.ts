@@ -10,6 +10,7 @@ import { formatLabelSelector, formatRequirement, isWellFormed, type Unmet } from
 import { own } from '../cluster/shape';
 import type { Blocker, BlockerOf, FilterName } from './blocker';
 import { describeClaimBlocker } from './describe-claims';
+import { fill } from './fill';
 import { holdersAmong, holdersOf, type Holder } from './holders';
 
 const MOST_LISTED = 3;
@@ -38,98 +39,107 @@ const nameOf = (pod: Pod): string => qualifiedName(podRef(pod));
 
 function listSome<T>(items: readonly T[], format: (item: T) => string): string {
   const listed = items.slice(0, MOST_LISTED).map(format).join(', ');
-  return items.length > MOST_LISTED ? t('{0} and {1} more', listed, items.length - MOST_LISTED) : listed;
+  return items.length > MOST_LISTED ? fill(t('{0} and {1} more'), listed, items.length - MOST_LISTED) : listed;
 }
 
 function describeAmount(resource: string, amount: number): string {
-  if (resource === NVIDIA_GPU) return amount === 1 ? t('1 GPU') : t('{0} GPUs', amount);
+  if (resource === NVIDIA_GPU) return amount === 1 ? t('1 GPU') : fill(t('{0} GPUs'), amount);
   return `${formatAmount(resource, amount)} ${resource === 'cpu' ? 'CPU' : resource}`;
 }
 
 export const describeHolders = memoized((holders: readonly Holder[]) =>
   listSome(holders, ({ pod, resource, amount }) => {
     const [name, held] = [nameOf(pod), formatAmount(resource, amount)];
-    if (!pod.spec.nodeName) return t('{0} ({1}, nominated)', name, held);
-    return isTerminating(pod) ? t('{0} ({1}, terminating)', name, held) : `${name} (${held})`;
+    if (!pod.spec.nodeName) return fill(t('{0} ({1}, nominated)'), name, held);
+    return isTerminating(pod) ? fill(t('{0} ({1}, terminating)'), name, held) : `${name} (${held})`;
   }),
 );
 
 function describeShortage(blocker: BlockerOf<'NodeResourcesFit'>, node: Node, cluster: Cluster): string {
   const { resource, requested, used, allocatable, nominated } = blocker;
-  if (resource === 'pods') return t('no room for another pod, {0} of {1} slots taken', used, allocatable);
+  if (resource === 'pods') return fill(t('no room for another pod, {0} of {1} slots taken'), used, allocatable);
   const [needs, total] = [describeAmount(resource, requested), formatAmount(resource, allocatable)];
-  if (allocatable === 0) return t('needs {0}, the node offers none', needs);
-  if (requested > allocatable) return t('needs {0}, the node has only {1}', needs, total);
+  if (allocatable === 0) return fill(t('needs {0}, the node offers none'), needs);
+  if (requested > allocatable) return fill(t('needs {0}, the node has only {1}'), needs, total);
   const free = formatAmount(resource, Math.max(0, allocatable - used));
   const residents = holdersOf(resource, node.metadata.name, cluster);
   const holders = describeHolders(nominated ? [...holdersAmong(nominated, resource), ...residents] : residents);
   return cluster.podCoverage().seen === 'all'
-    ? t('needs {0}, {1} of {2} free; held by {3}', needs, free, total, holders)
-    : t('needs {0}, at most {1} of {2} free; held by {3}', needs, free, total, holders);
+    ? fill(t('needs {0}, {1} of {2} free; held by {3}'), needs, free, total, holders)
+    : fill(t('needs {0}, at most {1} of {2} free; held by {3}'), needs, free, total, holders);
 }
 
 function describeUnmet({ requirement, actual, field }: Unmet): string {
   const wanted = formatRequirement(requirement);
-  if (!field && !isWellFormed(requirement)) return t('{0} (not valid, so no node matches)', wanted);
+  if (!field && !isWellFormed(requirement)) return fill(t('{0} (not valid, so no node matches)'), wanted);
   if (field) return wanted;
   return actual === undefined
-    ? t('{0} (the node has no such label)', wanted)
-    : t('{0} (the node has {1})', wanted, actual || '""');
+    ? fill(t('{0} (the node has no such label)'), wanted)
+    : fill(t('{0} (the node has {1})'), wanted, actual || '""');
 }
 
 function describeAffinity(blocker: BlockerOf<'NodeAffinity'>): string {
   if (blocker.rule === 'affinity') {
     return blocker.unmet.length === 0
       ? t('node affinity has only an empty term, which matches no node')
-      : t('node affinity needs {0}', listSome(blocker.unmet, describeUnmet));
+      : fill(t('node affinity needs {0}'), listSome(blocker.unmet, describeUnmet));
   }
   const { key, wanted, actual } = blocker;
   return actual === undefined
-    ? t('needs label {0}={1}, the node has no such label', key, wanted)
-    : t('needs label {0}={1}, the node has {2}', key, wanted, actual || '""');
+    ? fill(t('needs label {0}={1}, the node has no such label'), key, wanted)
+    : fill(t('needs label {0}={1}, the node has {2}'), key, wanted, actual || '""');
 }
 
 function describeBinding(blocker: BlockerOf<'VolumeBinding'>): string {
   const { claim } = blocker;
   switch (blocker.rule) {
     case 'missing':
-      return t('claim {0} does not exist', claim);
+      return fill(t('claim {0} does not exist'), claim);
     case 'deleting':
-      return t('claim {0} is being deleted', claim);
+      return fill(t('claim {0} is being deleted'), claim);
     case 'lost':
-      return t('claim {0} has lost its volume', claim);
+      return fill(t('claim {0} has lost its volume'), claim);
     case 'unbound-immediate':
-      return t('claim {0} is not bound to a volume', claim);
+      return fill(t('claim {0} is not bound to a volume'), claim);
     case 'not-owned':
-      return t('claim {0} was not made for this pod', claim);
+      return fill(t('claim {0} was not made for this pod'), claim);
     case 'volume-missing':
-      return t('claim {0} is bound to a volume that does not exist', claim);
+      return fill(t('claim {0} is bound to a volume that does not exist'), claim);
     case 'volume-affinity':
-      return t('volume {0} of claim {1} needs {2}', blocker.volume, claim, listSome(blocker.unmet, describeUnmet));
+      return fill(
+        t('volume {0} of claim {1} needs {2}'),
+        blocker.volume,
+        claim,
+        listSome(blocker.unmet, describeUnmet),
+      );
     case 'selected-node':
-      return t('the volume of claim {0} is being made for node {1}', claim, blocker.selected);
+      return fill(t('the volume of claim {0} is being made for node {1}'), claim, blocker.selected);
     case 'no-volume':
-      return t('class {0} has no volume for claim {1} here, and cannot make one', blocker.storageClass ?? '""', claim);
+      return fill(
+        t('class {0} has no volume for claim {1} here, and cannot make one'),
+        blocker.storageClass ?? '""',
+        claim,
+      );
     case 'no-capacity':
-      return t('class {0} has too little free storage here for claim {1}', blocker.storageClass ?? '""', claim);
+      return fill(t('class {0} has too little free storage here for claim {1}'), blocker.storageClass ?? '""', claim);
   }
 }
 
 function describeSpread(blocker: BlockerOf<'PodTopologySpread'>): string {
   const { topologyKey, maxSkew, minDomains = 1 } = blocker.constraint;
-  if (blocker.rule === 'missing-label') return t('the node has no label {0} to spread over', topologyKey);
+  if (blocker.rule === 'missing-label') return fill(t('the node has no label {0} to spread over'), topologyKey);
   const { domain, count, least, emptiest } = blocker;
   return emptiest === undefined
-    ? t(
-        '{0}={1} already has {2} of these pods, and there are fewer than {3} domains (maxSkew {4})',
+    ? fill(
+        t('{0}={1} already has {2} of these pods, and there are fewer than {3} domains (maxSkew {4})'),
         topologyKey,
         domain,
         count,
         minDomains,
         maxSkew,
       )
-    : t(
-        '{0}={1} already has {2} of these pods and {3} has {4} (maxSkew {5})',
+    : fill(
+        t('{0}={1} already has {2} of these pods and {3} has {4} (maxSkew {5})'),
         topologyKey,
         domain,
         count,
@@ -142,18 +152,24 @@ function describeSpread(blocker: BlockerOf<'PodTopologySpread'>): string {
 function describePodAffinity(blocker: BlockerOf<'InterPodAffinity'>, node: Node): string {
   const { topologyKey, labelSelector } = blocker.term;
   const value = own(node.metadata.labels, topologyKey);
-  if (value === undefined) return t('pod affinity needs label {0}, the node has no such label', topologyKey);
+  if (value === undefined) return fill(t('pod affinity needs label {0}, the node has no such label'), topologyKey);
   const [domain, selector] = [`${topologyKey}=${value}`, formatLabelSelector(labelSelector)];
   if (blocker.rule === 'affinity') {
     const { partner } = blocker;
     return partner
-      ? t('needs a pod with {0} in {1}; {2} is on {3}', selector, domain, nameOf(partner), partner.spec.nodeName ?? '')
-      : t('needs a pod with {0} in {1}; no node has one', selector, domain);
+      ? fill(
+          t('needs a pod with {0} in {1}; {2} is on {3}'),
+          selector,
+          domain,
+          nameOf(partner),
+          partner.spec.nodeName ?? '',
+        )
+      : fill(t('needs a pod with {0} in {1}; no node has one'), selector, domain);
   }
   const rivals = listSome(blocker.rivals, nameOf);
   return blocker.rule === 'anti-affinity'
-    ? t('must keep away from {0} in {1}', rivals, domain)
-    : t('kept out of {0} by the anti-affinity of {1}', domain, rivals);
+    ? fill(t('must keep away from {0} in {1}'), rivals, domain)
+    : fill(t('kept out of {0} by the anti-affinity of {1}'), domain, rivals);
 }
 
 /** A blocker in a few words, with names and numbers. */
@@ -162,22 +178,22 @@ export function describeBlocker(blocker: Blocker, node: Node, cluster: Cluster):
     case 'NodeUnschedulable':
       return t('the node is cordoned');
     case 'NodeName':
-      return t('the pod names node {0}', blocker.wanted);
+      return fill(t('the pod names node {0}'), blocker.wanted);
     case 'TaintToleration':
-      return t('taint {0} is not tolerated', formatTaint(blocker.taint));
+      return fill(t('taint {0} is not tolerated'), formatTaint(blocker.taint));
     case 'NodeAffinity':
       return describeAffinity(blocker);
     case 'NodePorts':
-      return t('host port {0}/{1} is taken by {2}', blocker.port, blocker.protocol, nameOf(blocker.holder));
+      return fill(t('host port {0}/{1} is taken by {2}'), blocker.port, blocker.protocol, nameOf(blocker.holder));
     case 'NodeResourcesFit':
       return describeShortage(blocker, node, cluster);
     case 'VolumeRestrictions':
       return blocker.rule === 'disk'
-        ? t('disk {0} is in use by {1}', blocker.name, nameOf(blocker.holder))
-        : t('claim {0} is ReadWriteOncePod and in use by {1}', blocker.name, nameOf(blocker.holder));
+        ? fill(t('disk {0} is in use by {1}'), blocker.name, nameOf(blocker.holder))
+        : fill(t('claim {0} is ReadWriteOncePod and in use by {1}'), blocker.name, nameOf(blocker.holder));
     case 'NodeVolumeLimits':
-      return t(
-        '{0} has {1} of {2} volumes attached, the pod needs {3} more',
+      return fill(
+        t('{0} has {1} of {2} volumes attached, the pod needs {3} more'),
         blocker.driver,
         blocker.attached,
         blocker.limit,
@@ -188,7 +204,7 @@ export function describeBlocker(blocker: Blocker, node: Node, cluster: Cluster):
     case 'VolumeZone': {
       const { volume, claim, key, wanted, actual } = blocker;
       const requirement = { key, operator: 'In', values: wanted.split('__') };
-      return t('volume {0} of claim {1} needs {2}', volume, claim, describeUnmet({ requirement, actual }));
+      return fill(t('volume {0} of claim {1} needs {2}'), volume, claim, describeUnmet({ requirement, actual }));
     }
     case 'PodTopologySpread':
       return describeSpread(blocker);

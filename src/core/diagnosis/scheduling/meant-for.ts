@@ -5,12 +5,13 @@ import {
   isGpuNode,
   isGpuPod,
   listedGpuResources,
+  registeredGpus,
   vendorOf,
 } from '../../cluster/gpu';
 import { advertisesNoGpu, isControlPlaneTaint } from '../../cluster/node-health';
 import type { Node } from '../../cluster/objects/node';
 import type { Pod } from '../../cluster/objects/pod';
-import { allocatableOf, capacityOf } from '../../cluster/requests';
+import { capacityOf } from '../../cluster/requests';
 import { publishedGpus } from '../../devices/gpus';
 import type { Blocker, NodeFit } from '../../scheduling/blocker';
 
@@ -67,7 +68,7 @@ export function meantFor(pod: Pod, fits: readonly NodeFit[]): readonly NodeFit[]
   const shouldOffer = (node: Node, resource: string): boolean =>
     advertisesNoGpu(node)
       ? inUse.includes(resource) || resource === expectedGpuResource(node)
-      : capacityOf(node, resource) > 0 || allocatableOf(node, resource) > 0;
+      : registeredGpus(node).some((it) => it.resource === resource && (it.capacity > 0 || it.allocatable > 0));
   const tests: Test[] = [
     ({ node }) => !wantsGpu || isGpuNode(node),
     ({ node }) => resources.every((resource) => hasVendor(node, resource)),

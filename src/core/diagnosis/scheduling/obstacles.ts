@@ -60,6 +60,17 @@ function typeOf(blocker: Blocker): ObstacleType {
   }
 }
 
+const MOST_KEYS = 1000;
+const shortageKeys = new Map<string, string>();
+
+/** One string for all nodes, since comparing strings that were joined apart is slow. */
+function shortageKey(type: ObstacleType, resource: string): string {
+  if (shortageKeys.size > MOST_KEYS) shortageKeys.clear();
+  let key = shortageKeys.get(resource);
+  if (key === undefined) shortageKeys.set(resource, (key = `${type} ${resource}`));
+  return key;
+}
+
 /**
  * A node's obstacles in the scheduler's order: a claim that stops the pod everywhere is checked before any node. Of the
  * resources, the GPU comes first.
@@ -68,12 +79,12 @@ export function obstaclesOf(blockers: readonly Blocker[]): Obstacle[] {
   const obstacles: Obstacle[] = [];
   for (const blocker of blockers) {
     const type = typeOf(blocker);
-    const key = blocker.filter === 'NodeResourcesFit' ? `${type} ${blocker.resource}` : type;
+    const key = blocker.filter === 'NodeResourcesFit' ? shortageKey(type, blocker.resource) : type;
     const known = obstacles.find((obstacle) => obstacle.key === key);
     if (known) known.blockers.push(blocker);
     else obstacles.push({ type, key, blockers: [blocker] });
   }
-  return obstacles.sort((a, b) => rankOf(a) - rankOf(b));
+  return obstacles.length > 1 ? obstacles.sort((a, b) => rankOf(a) - rankOf(b)) : obstacles;
 }
 
 /** More than a node has at all is a deeper cause than more than it has free. */

@@ -67,7 +67,7 @@ export async function diagnoseUnscheduled(
   const shared = await inquiry.once(`unscheduled ${sharers ?? ''} ${latest?.text ?? ''} ${likeness}`, async () => {
     const own: PodCase = { ...subject, unseen: [] };
     const findings = await explain(own, placement, latest && messageEvidence(subject, latest));
-    const parsed = latest && !findingsOnly ? parseFailedScheduling(latest.text) : undefined;
+    const parsed = latest && parseFailedScheduling(latest.text);
     await pause?.();
     return { findings, unseen: own.unseen, disagreement: parsed && describeDisagreement(parsed, placement.all) };
   });

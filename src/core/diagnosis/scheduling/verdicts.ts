@@ -15,16 +15,15 @@ function gpusOf(node: Node, wanted: readonly string[], cluster: Cluster): NodeVe
     stock.find(({ resource }) => wanted.includes(resource)) ??
     stock.find(({ claimed }) => claimed && wanted.length === 0) ??
     stock[0];
-  return {
+  const useIsKnown = shown?.useIsKnown ?? (cluster.podCoverage().seen === 'all' && !publishedGpus(node));
+  const gpus: NodeVerdict['gpus'] = {
     resource: shown?.resource ?? wanted[0] ?? NVIDIA_GPU,
     total: shown?.allocatable ?? 0,
-    used:
-      (shown?.useIsKnown ?? (cluster.podCoverage().seen === 'all' && !publishedGpus(node)))
-        ? (shown?.used ?? 0)
-        : undefined,
+    used: useIsKnown ? (shown?.used ?? 0) : undefined,
     model: gpuModel(node),
-    ...(shown?.sharing && { sharing: describeSharing(shown.sharing) }),
   };
+  if (shown?.sharing) gpus.sharing = describeSharing(shown.sharing);
+  return gpus;
 }
 
 /** The model's answer for every node, in words. */

@@ -61,7 +61,8 @@ export const nodeResourcesFit: Filter = (pod, { cluster, nominated, devices }) =
       const allocatable = allocatableOf(node, resource);
       if (requested <= allocatable - used || (allocatable === 0 && servedByClass.has(resource))) continue;
       if (allocatable === 0 && unseenClass && resource.includes('/')) doubts.push(unseenClass);
-      else blockers.push({ filter, resource, requested, used, allocatable, ...(promised && { nominated: promised }) });
+      else if (promised) blockers.push({ filter, resource, requested, used, allocatable, nominated: promised });
+      else blockers.push({ filter, resource, requested, used, allocatable });
     }
     if (unseenPods) doubts.push(unseenPods);
   };

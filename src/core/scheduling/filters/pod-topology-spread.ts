@@ -1,5 +1,6 @@
 import type { Cluster } from '../../cluster/cluster';
-import { memoryByNodes } from '../../cluster/memo';
+import { memoizedByRevision, memoryByNodes } from '../../cluster/memo';
+import type { LabelSelector } from '../../cluster/objects/meta';
 import type { Node } from '../../cluster/objects/node';
 import { isFinished, isTerminating, namespaceOf, type Pod, type SpreadConstraint } from '../../cluster/objects/pod';
 import { podsMatching } from '../../cluster/pod-queries';
@@ -41,9 +42,35 @@ function domainsOf(
   });
 }
 
+type Counts = ReadonlyMap<string, number>;
+
+const knownCounts = memoizedByRevision(() => new WeakMap<object, Map<string, Counts>>());
+
+/** The matching pods in each domain. Every fix that is tried asks again. */
+function countsIn(
+  domains: ReadonlyMap<string, string>,
+  selector: LabelSelector | undefined,
+  namespace: string,
+  cluster: Cluster,
+): Counts {
+  const counts = new Map<string, number>();
+  if (!selector || isEmptySelector(selector)) return counts;
+  const known = knownCounts(cluster).get(domains) ?? new Map<string, Counts>();
+  const key = JSON.stringify([namespace, selector]);
+  const earlier = known.get(key);
+  if (earlier) return earlier;
+  for (const other of podsMatching(cluster, selector, namespace)) {
+    if (isFinished(other) || isTerminating(other)) continue;
+    const domain = domains.get(other.spec.nodeName ?? '');
+    if (domain !== undefined) counts.set(domain, (counts.get(domain) ?? 0) + 1);
+  }
+  knownCounts(cluster).set(domains, known.set(key, counts));
+  return counts;
+}
+
 type Count = [domain: string, count: number];
 
-function twoEmptiest(domains: readonly string[], counts: ReadonlyMap<string, number>): (Count | undefined)[] {
+function twoEmptiest(domains: readonly string[], counts: Counts): (Count | undefined)[] {
   let lowest: Count | undefined;
   let next: Count | undefined;
   for (const domain of domains) {
@@ -66,14 +93,7 @@ function skewCheck(
   const selector = effectiveSelector(constraint, pod);
   const matches = (other: Pod): boolean => matchesLabelSelector(selector, other.metadata.labels);
   const [domains, distinct] = domainsOf(constraint, hard, pod, context.cluster);
-  const counts = new Map<string, number>();
-  for (const other of selector && !isEmptySelector(selector)
-    ? podsMatching(context.cluster, selector, namespace)
-    : []) {
-    if (isFinished(other) || isTerminating(other)) continue;
-    const domain = domains.get(other.spec.nodeName ?? '');
-    if (domain !== undefined) counts.set(domain, (counts.get(domain) ?? 0) + 1);
-  }
+  const counts = countsIn(domains, selector, namespace, context.cluster);
   const [lowest, nextLowest] = distinct.length < minDomains ? [] : twoEmptiest(distinct, counts);
   const self = matches(pod) ? 1 : 0;
 

@@ -19,7 +19,11 @@ const NODES_READ = 20;
 export function gpusInUse(shortage: Shortage): Cause {
   const { resource, requested, eligible, scene } = shortage;
   const { cluster } = scene.placement.context;
-  const frees = eligible.map(({ node }) => freeOn(node, resource, cluster));
+  const frees = eligible.map(({ node, blockers }) => {
+    const lack = blockers.find((it) => it.filter === 'NodeResourcesFit' && it.resource === resource);
+    const isPlain = lack?.filter === 'NodeResourcesFit' && !lack.nominated;
+    return isPlain ? Math.max(0, lack.allocatable - lack.used) : freeOn(node, resource, cluster);
+  });
   const free = frees.reduce((sum, count) => sum + count, 0);
   const holders = eligible.slice(0, NODES_READ).flatMap(({ node }) => holdersOf(resource, node.metadata.name, cluster));
   const named = (some: typeof holders): string => someOf(some.map(({ pod }) => qualifiedName(podRef(pod))));
