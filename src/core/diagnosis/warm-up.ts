@@ -12,7 +12,7 @@ import { workingClass } from './supply/runtime-class';
 import { stackOn } from './supply/stack';
 import { isAutoscaler } from './waits/autoscaler-presence';
 
-const NODES_PER_PIECE = 50;
+const NODES_PER_PIECE = 10;
 
 /**
  * Works out, in pieces, what is kept for each node and namespace. The first question about a large cluster would

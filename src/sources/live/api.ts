@@ -4,6 +4,7 @@ import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { pipeline } from 'node:stream';
 import { urlToHttpOptions } from 'node:url';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { createGunzip } from 'node:zlib';
 import { UserError } from '../../core/cluster/user-error';
 import { ApiError, cancelled, connectionError, hasStatus, isFromKubelet, timedOut } from './errors';
@@ -15,6 +16,7 @@ import type { TunnelOptions } from './tunnel';
 import { Turns } from './turns';
 
 const SILENCE_MS = 20_000;
+const CHUNKS_PER_TURN = 32;
 const MAX_PARALLEL = 12;
 const MAX_ANSWER_BYTES = 256 * 1024 * 1024;
 
@@ -41,7 +43,8 @@ async function collect(body: Body, server: string): Promise<Buffer> {
   for await (const chunk of body) {
     size += chunk.length;
     if (size > MAX_ANSWER_BYTES) throw new UserError(t('{0} sent an answer that is too large to read.', server));
-    chunks.push(chunk);
+    // Node would otherwise read a fast answer to its end in one go.
+    if (chunks.push(chunk) % CHUNKS_PER_TURN === 0) await nextTurn();
   }
   return Buffer.concat(chunks);
 }

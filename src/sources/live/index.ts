@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import path from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Ref } from '../../core/cluster/ref';
 import type { Source } from '../../core/cluster/source';
 import { UserError } from '../../core/cluster/user-error';
@@ -7,6 +8,7 @@ import type { Report } from '../../core/report/report';
 import { Api } from './api';
 import { diagnoseCold } from './cold';
 import { findTarget } from './kubeconfig';
+import { Login } from './login';
 import type { Progress } from './model';
 import { isPathSafe } from './paths';
 import { ServerSource, type LiveSource } from './source';
@@ -38,8 +40,8 @@ async function logIn(options: Omit<ConnectOptions, 'watch'>): Promise<ServerSour
   const target = await findTarget(options);
   const namespace = [options.namespace, target.namespace].find(Boolean) ?? 'default';
   if (!isPathSafe(namespace)) throw new UserError(t('"{0}" is not the name of a namespace. Correct it.', namespace));
-  // The client library takes long to load, and only this module needs it.
-  const { Login } = await import('./login');
+  // The kubeconfig's parser and the client library each take a while to load.
+  await nextTurn();
   signal?.throwIfAborted();
 
   const lifetime = new AbortController();

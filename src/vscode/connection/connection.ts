@@ -37,7 +37,7 @@ export class Connection {
   private timer?: NodeJS.Timeout;
   private readonly stopListening?: () => void;
 
-  /** The sources bring the Kubernetes client with them, so they are loaded here and not on activation. */
+  /** The sources are loaded here, and not on activation. */
   static async open(request: OpenRequest, { signal, onProgress, onPrompt, onChange }: Hooks): Promise<Connection> {
     const [{ openSource, closeSource }, { isLive }] = await Promise.all([
       import('../../sources'),

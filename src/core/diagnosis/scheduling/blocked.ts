@@ -17,6 +17,7 @@ function helps(remedy: Remedy, obstacle: Obstacle, scene: Scene): boolean {
 }
 
 async function causeOf(obstacle: Obstacle, scene: Scene): Promise<Cause> {
+  await scene.inquiry.options.pause?.();
   const cause = await EXPLAINERS[obstacle.type](obstacle, scene);
   const remedies = cause.remedies.filter((remedy) => helps(remedy, obstacle, scene));
   const harmful = remedies.filter(({ risk }) => risk.level === 'high');
