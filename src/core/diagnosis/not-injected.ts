@@ -10,7 +10,7 @@ import { containerNamed, withLimit } from './fixes/container';
 import { editContainer, specFix } from './fixes/spec-fix';
 import type { PodCase } from './inquiry';
 import { cudaOf } from './running/compare';
-import { runtimeClassNeed } from './supply/runtime-class';
+import { inquiredClassNeed } from './supply/runtime-class';
 import { stackOn } from './supply/stack';
 
 function variable(subject: PodCase, container: string, name: string): string | undefined {
@@ -55,7 +55,7 @@ export async function hintsFor(subject: PodCase, container: string): Promise<Hin
   if (!asksForGpu(subject, container)) return { component, gpuInjected: false };
   if (asksForOtherVendor(subject, container)) return { component, otherVendor: true };
   if (hasClaim(subject, container)) return { component };
-  const { need } = await runtimeClassNeed(subject.inquiry.source);
+  const { need } = await inquiredClassNeed(subject.inquiry);
   const hasClass = Boolean(subject.pod.spec.runtimeClassName);
   if (need === 'needed' && !hasClass) return { component, gpuInjected: false };
   const suffices = driverSuffices(subject, container);
@@ -122,7 +122,7 @@ export async function explainBySpec(
   }
   if (subject.pod.spec.runtimeClassName || asksForOtherVendor(subject, container) || hasClaim(subject, container))
     return undefined;
-  const { need, className: needed, evidence } = await runtimeClassNeed(subject.inquiry.source);
+  const { need, className: needed, evidence } = await inquiredClassNeed(subject.inquiry);
   // The plugin reaches the GPUs of this node, so its class is one that works here.
   const plugin = stackOn(subject.inquiry.source.cluster, nodeNameOf(subject)).find(({ part }) => part === 'plugin');
   const className = needed ?? plugin?.pod.spec.runtimeClassName;

@@ -87,7 +87,7 @@ export async function loadClusterFacts(source: Source, pause?: Pause): Promise<C
   const [runtimeClasses, limitRanges, classNeed] = await Promise.all([
     source.list('RuntimeClass'),
     loadLimitRanges(source),
-    runtimeClassNeed(source),
+    runtimeClassNeed(source, pause),
   ]);
   await pause?.();
   return {

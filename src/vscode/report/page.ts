@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { Ref } from '../../core/cluster/ref';
 import type { Origin } from '../../core/cluster/source';
@@ -19,6 +18,8 @@ export class ReportPage {
   message: HostMessage;
   readonly panel: vscode.WebviewPanel;
   private ready = false;
+  /** `message` as JSON. */
+  private text: string;
   /** The last report, which the page keeps showing while it loads or fails. */
   private report?: Report;
 
@@ -30,6 +31,7 @@ export class ReportPage {
     private readonly origin: Origin = { type: 'dump', path: subject.name },
   ) {
     this.message = { type: 'loading', subject };
+    this.text = JSON.stringify(this.message);
     this.panel = createPanel(session.context.extensionUri, subject.name);
     const listener = this.panel.webview.onDidReceiveMessage((message: PageMessage) => {
       this.receive(message).catch((error: unknown) => notifyFailure(error, session.log));
@@ -44,7 +46,9 @@ export class ReportPage {
   post(given: HostMessage): void {
     const message =
       given.type === 'report' ? { ...given, shellForms: shellForms(given.report, this.origin, userShell()) } : given;
-    if (isDeepStrictEqual(message, this.message)) return;
+    const text = JSON.stringify(message);
+    if (text === this.text) return;
+    this.text = text;
     this.message = message;
     if (message.type === 'report') this.report = message.report;
     if (this.ready) void this.panel.webview.postMessage(message);

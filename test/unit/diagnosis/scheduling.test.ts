@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { causes, refused, reportOn } from '../../support/diagnosis';
+import { diagnose } from '../../../src/core/diagnosis/diagnose';
+import { causes, refused, reportOn, sourceOf } from '../../support/diagnosis';
 import { node, pod } from '../../support/objects';
 
 const cpu = node('cpu');
@@ -112,4 +113,23 @@ describe('the cause of a Pending pod', () => {
     const twins = [cpu, pod('p', { namespace: 'a' }), pod('p', { namespace: 'b' })];
     await assert.rejects(reportOn(twins), /several namespaces; name one of a, b/);
   });
+});
+
+describe('a diagnosis in pieces', () => {
+  const nodes = Array.from({ length: 250 }, (_, n) => node(`gpu-${n}`, { gpus: 1 + (n % 3) }));
+  const subject = { kind: 'Pod', namespace: 'default', name: 'big' };
+  const sourceWith = () => sourceOf([nodes, pod('big', { gpus: 4 })]);
+
+  it('gives the report of one in one go', async () => {
+    let pauses = 0;
+    const report = await diagnose(sourceWith(), subject, async () => void pauses++);
+    assert.deepEqual(report, await diagnose(sourceWith(), subject));
+    assert.ok(pauses > 4 && report.nodes.length === 250);
+  });
+
+  it('ends when a pause throws', () =>
+    assert.rejects(
+      diagnose(sourceWith(), subject, () => Promise.reject(new Error('cancelled'))),
+      /cancelled/,
+    ));
 });

@@ -7,7 +7,7 @@ import { advice, harmless, inspect } from '../../report/steps';
 import { nearSpelling } from '../../report/words';
 import { analyzeText } from '../../signatures/scanner';
 import { specFix } from '../fixes/spec-fix';
-import { runtimeClassNeed } from '../supply/runtime-class';
+import { inquiredClassNeed } from '../supply/runtime-class';
 import type { CreationCase, CreationCheck } from './refusal';
 
 function setClass({ owners }: CreationCase, pod: Pod, title: string, runtimeClassName?: string): Fix {
@@ -37,7 +37,7 @@ export const classMissing: CreationCheck = async (subject) => {
   const name = spec?.runtimeClassName ?? /RuntimeClass "([^"]+)"/.exec(refusal.text)?.[1] ?? '';
   const [classes, { need, className }] = await Promise.all([
     inquiry.source.list('RuntimeClass'),
-    runtimeClassNeed(inquiry.source),
+    inquiredClassNeed(inquiry),
   ]);
   subject.unseen.push(classes.unseen);
   const names = classes.items.map(({ metadata }) => metadata.name);

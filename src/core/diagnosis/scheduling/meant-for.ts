@@ -44,26 +44,15 @@ function isTooSmall(blocker: Blocker, node: Node): boolean {
   return blocker.requested > (capacityOf(node, blocker.resource) || promised);
 }
 
-/** What is left when each test in turn narrows the set unless it would leave nothing, in one pass over the nodes. */
-function passingFirst(tests: readonly Test[], fits: readonly NodeFit[]): NodeFit[] {
-  let best = tests.map(() => false);
-  let kept: NodeFit[] = [];
-  for (const fit of fits) {
-    const differs = tests.findIndex((test, at) => test(fit) !== best[at]);
-    if (differs < 0) kept.push(fit);
-    else if (!best[differs]) [best, kept] = [tests.map((test) => test(fit)), [fit]];
-  }
-  return kept;
-}
-
 /**
- * The nodes that a pod is meant for. A GPU pod is not meant for a CPU node, however well it would fit otherwise, nor is
- * a pod meant for a node that it steers away from. Each test narrows the set unless it would leave nothing.
+ * How far a pod is meant for a node: it is meant for those with the highest score. A GPU pod is not meant for a CPU
+ * node, however well it would fit otherwise, nor is a pod meant for a node that it steers away from. Each test is one
+ * binary digit, so it narrows the set unless it would leave nothing.
  */
-export function meantFor(pod: Pod, fits: readonly NodeFit[]): readonly NodeFit[] {
+export function meantFor(pod: Pod, nodes: readonly Node[]): (fit: NodeFit) => number {
   const resources = [...gpuRequests(pod.spec).keys()];
   const wantsGpu = isGpuPod(pod.spec);
-  const inUse = resources.filter((resource) => fits.some(({ node }) => capacityOf(node, resource) > 0));
+  const inUse = resources.filter((resource) => nodes.some((node) => capacityOf(node, resource) > 0));
   // A node that registers nothing might offer any name that is in use. It would not offer a misspelt one.
   const shouldOffer = (node: Node, resource: string): boolean =>
     advertisesNoGpu(node)
@@ -87,5 +76,5 @@ export function meantFor(pod: Pod, fits: readonly NodeFit[]): readonly NodeFit[]
     lacks(isTooSmall),
     noShortfall('too-few', 'together'),
   ];
-  return passingFirst(tests, fits);
+  return (fit) => tests.reduce((digits, test) => digits * 2 + Number(test(fit)), 0);
 }

@@ -1,11 +1,12 @@
 import { isGpuNode, isGpuPod } from '../../cluster/gpu';
 import { isControlPlaneTaint } from '../../cluster/node-health';
+import type { Node } from '../../cluster/objects/node';
 import { namespaceOf, type Pod } from '../../cluster/objects/pod';
 import { mapInPieces, type Pause } from '../../cluster/pause';
 import { unlikeness } from '../../report/words';
 import type { Blocker, NodeFit } from '../../scheduling/blocker';
 import type { FitContext } from '../../scheduling/context';
-import { fit, judgeFor } from '../../scheduling/fit';
+import { judgeFor } from '../../scheduling/fit';
 import { meantFor } from './meant-for';
 import { obstaclesOf, type Obstacle } from './obstacles';
 
@@ -54,34 +55,42 @@ function gapOf(blocker: Blocker, wantsGpu: boolean): number {
 
 const VERDICTS = ['fits', 'unknown', 'blocked'];
 
-function rank(pod: Pod, context: FitContext, fits: readonly NodeFit[]): Placement {
-  const meant = new Set(meantFor(pod, fits));
+/** A candidate, and what it is ranked by. */
+interface Entry {
+  candidate: Candidate;
+  score: number;
+  tier: number;
+  count: number;
+  gap: number;
+}
+
+function entriesFor(pod: Pod, context: FitContext): (node: Node) => Entry {
+  const [judge, scoreOf] = [judgeFor(pod, context), meantFor(pod, context.cluster.nodes())];
   const wantsGpu = isGpuPod(pod.spec);
-  const ranked = fits.map((result) => {
-    const obstacles = obstaclesOf(result.blockers);
-    const gap = result.blockers.reduce((sum, blocker) => sum + gapOf(blocker, wantsGpu), 0);
-    const isMeant = meant.has(result) || result.verdict === 'fits';
-    const lacksGpu = wantsGpu && !isGpuNode(result.node);
-    const { node, verdict, blockers, doubts } = result;
-    const tier = (Number(!isMeant) * 2 + Number(lacksGpu)) * VERDICTS.length + VERDICTS.indexOf(verdict);
-    return { candidate: { node, verdict, blockers, doubts, obstacles }, isMeant, tier, count: obstacles.length, gap };
-  });
-  ranked.sort((a, b) => a.tier - b.tier || a.count - b.count || a.gap - b.gap);
-  return {
-    context,
-    all: ranked.map(({ candidate }) => candidate),
-    meant: ranked.filter(({ isMeant }) => isMeant).map(({ candidate }) => candidate),
+  return (node) => {
+    const { verdict, blockers, doubts } = judge(node);
+    const candidate = { node, verdict, blockers, doubts, obstacles: obstaclesOf(blockers) };
+    const gap = blockers.reduce((sum, blocker) => sum + gapOf(blocker, wantsGpu), 0);
+    const tier = Number(wantsGpu && !isGpuNode(node)) * VERDICTS.length + VERDICTS.indexOf(verdict);
+    return { candidate, score: scoreOf(candidate), tier, count: candidate.obstacles.length, gap };
   };
 }
 
+function rank(entries: readonly Entry[], context: FitContext): Placement {
+  const best = entries.reduce((most, { score }) => Math.max(most, score), 0);
+  const isMeant = ({ score, candidate }: Entry): boolean => score === best || candidate.verdict === 'fits';
+  const nearestFirst = (some: Entry[]): Candidate[] =>
+    some.sort((a, b) => a.tier - b.tier || a.count - b.count || a.gap - b.gap).map(({ candidate }) => candidate);
+  const meant = nearestFirst(entries.filter(isMeant));
+  return { context, meant, all: meant.concat(nearestFirst(entries.filter((entry) => !isMeant(entry)))) };
+}
+
 export function place(pod: Pod, context: FitContext): Placement {
-  return rank(pod, context, fit(pod, context));
+  return rank(context.cluster.nodes().map(entriesFor(pod, context)), context);
 }
 
 export async function placeInPieces(pod: Pod, context: FitContext, pause?: Pause): Promise<Placement> {
-  const fits = await mapInPieces(context.cluster.nodes(), judgeFor(pod, context), pause);
-  await pause?.();
-  return rank(pod, context, fits);
+  return rank(await mapInPieces(context.cluster.nodes(), entriesFor(pod, context), pause), context);
 }
 
 const PER_POD_LABEL = /\/(pod-name|pod-index|job-completion-index)$/;

@@ -6,11 +6,13 @@ import { memoized, memoizedByRevision } from '../../cluster/memo';
 import { offeredGpuResources } from '../../cluster/node-health';
 import type { Node } from '../../cluster/objects/node';
 import { isFinished, type Pod } from '../../cluster/objects/pod';
+import { eachInPieces, type Pause } from '../../cluster/pause';
 import { isReady } from '../../cluster/pod-state';
 import { podRef } from '../../cluster/ref';
 import type { Source } from '../../cluster/source';
 import type { Evidence } from '../../report/report';
 import { fieldEvidence } from '../evidence';
+import type { Inquiry } from '../inquiry';
 import { platformOf } from './platform';
 import { memberOf, stackOn, type Member } from './stack';
 
@@ -68,27 +70,32 @@ export function workingClass(pod: Pod): string | undefined {
 
 const MOST_CITED = 3;
 
-/** The first few working GPU pods of each class. */
-function workloadsByClass(nodes: readonly Node[], cluster: Cluster): Map<string, Pod[]> {
-  const byClass = new Map<string, Pod[]>();
-  for (const { metadata } of nodes) {
-    const pods = cluster.podsOn(metadata.name);
-    cluster.factsOn(metadata.name, workingClass).forEach((name, at) => {
-      const pod = pods[at];
-      if (name !== undefined && pod && (byClass.get(name)?.length ?? 0) < MOST_CITED) addTo(byClass, name, pod);
-    });
-  }
-  return byClass;
+/** What the nodes that offer an NVIDIA GPU show: their plugins, and the first few working GPU pods of each class. */
+interface Signs {
+  plugins: PluginNeed[];
+  working: Map<string, Pod[]>;
 }
 
-function judge(cluster: Cluster): ClassNeed {
-  const nodes = cluster.nodes().filter((node) => offeredGpuResources(node).some((name) => vendorOf(name) === 'nvidia'));
-  const plugins = nodes.flatMap((node) => needsOfPluginsOn(node, cluster));
+async function signsIn(cluster: Cluster, pause?: Pause): Promise<Signs> {
+  const { plugins, working }: Signs = { plugins: [], working: new Map() };
+  const look = (node: Node): void => {
+    if (!offeredGpuResources(node).some((name) => vendorOf(name) === 'nvidia')) return;
+    plugins.push(...needsOfPluginsOn(node, cluster));
+    const pods = cluster.podsOn(node.metadata.name);
+    cluster.factsOn(node.metadata.name, workingClass).forEach((name, at) => {
+      const pod = pods[at];
+      if (name !== undefined && pod && (working.get(name)?.length ?? 0) < MOST_CITED) addTo(working, name, pod);
+    });
+  };
+  await eachInPieces(cluster.nodes(), look, pause);
+  return { plugins, working };
+}
+
+function judge({ plugins, working }: Signs): ClassNeed {
   const [first] = plugins;
   const notNeeded = first && plugins.every(({ need }) => need === 'not-needed') ? withEvidence(first) : undefined;
   // A plugin with no class may reach the driver in its own way, so only CDI settles it against what the workloads do.
   if (notNeeded && plugins.every(({ cdiStrategy }) => cdiStrategy)) return notNeeded;
-  const working = workloadsByClass(nodes, cluster);
   const without = working.get('')?.[0];
   const needing = plugins.find(({ need }) => need === 'needed');
   const needed = needing && withEvidence(needing);
@@ -101,13 +108,18 @@ function judge(cluster: Cluster): ClassNeed {
   return { need: 'needed', className, evidence: [...pods.map(classOf), ...(needed?.evidence ?? [])] };
 }
 
-/** Judged from nodes and pods alone, and kept until they change, so it is cheap enough for each keystroke. */
-const runtimeClassNeedIn = memoizedByRevision(judge);
+const latest = memoizedByRevision((): { need?: ClassNeed } => ({}));
 
-/** The same, but a class that has been deleted since those pods started is not recommended. */
-export async function runtimeClassNeed(source: Source): Promise<ClassNeed> {
-  const judged = runtimeClassNeedIn(source.cluster);
+/** Judged from nodes and pods, and kept until they change. A class that has been deleted since is not recommended. */
+export async function runtimeClassNeed(source: Source, pause?: Pause): Promise<ClassNeed> {
+  const known = latest(source.cluster);
+  const judged = (known.need ??= judge(await signsIn(source.cluster, pause)));
   if (judged.need !== 'needed') return judged;
   const { items, seen } = await source.list('RuntimeClass');
   return seen === 'all' && !items.some(({ metadata }) => metadata.name === judged.className) ? UNKNOWN : judged;
+}
+
+/** Once for a round of diagnosis, during which a busy cluster changes many times. */
+export function inquiredClassNeed(inquiry: Inquiry): Promise<ClassNeed> {
+  return inquiry.once('runtime class', () => runtimeClassNeed(inquiry.source, inquiry.options.pause));
 }
