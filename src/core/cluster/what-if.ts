@@ -12,16 +12,24 @@ export interface Supposition {
   placed?: readonly Pod[];
 }
 
+/** By name, since a watch may replace a pod while the work on it pauses. */
+export function isAmong(pods: readonly Pod[]): (pod: Pod) => boolean {
+  const names = new Map<string, Set<string>>();
+  for (const pod of pods)
+    names.set(namespaceOf(pod), (names.get(namespaceOf(pod)) ?? new Set<string>()).add(pod.metadata.name));
+  return (pod) => names.get(namespaceOf(pod))?.has(pod.metadata.name) ?? false;
+}
+
 /** The cluster as it would be after a change. It copies only what differs, and is for immediate use. */
 export function whatIf(base: Cluster, { nodes = [], without = [], placed = [] }: Supposition): Cluster {
   if (nodes.length + without.length + placed.length === 0) return base;
   const replaced = new Map(nodes.map((node) => [node.metadata.name, node]));
-  const gone = new Set(without);
+  const isGone = isAmong(without);
   const touched = new Set([...without, ...placed].map((pod) => pod.spec.nodeName));
   const allNodes = nodes.length ? base.nodes().map((node) => replaced.get(node.metadata.name) ?? node) : base.nodes();
 
   function* adjust(pods: Iterable<Pod>, belongs: (pod: Pod) => boolean): Iterable<Pod> {
-    for (const pod of pods) if (!gone.has(pod)) yield pod;
+    for (const pod of pods) if (!isGone(pod)) yield pod;
     yield* placed.filter(belongs);
   }
   const on = (node: string, pods: readonly Pod[]): readonly Pod[] =>
@@ -30,7 +38,7 @@ export function whatIf(base: Cluster, { nodes = [], without = [], placed = [] }:
     adjust(base.pods(namespace), (pod) => namespace === undefined || namespaceOf(pod) === namespace);
   const usageOf = (node: string): Amounts => {
     const held = base.factsOn(node, heldBy);
-    const staying = base.podsOn(node).map((pod, at) => (gone.has(pod) ? undefined : held[at]));
+    const staying = base.podsOn(node).map((pod, at) => (isGone(pod) ? undefined : held[at]));
     return sumOf([...staying, totalRequests(placed.filter(({ spec }) => spec.nodeName === node))]);
   };
 
@@ -40,7 +48,7 @@ export function whatIf(base: Cluster, { nodes = [], without = [], placed = [] }:
     node: (name) => replaced.get(name) ?? base.node(name),
     pods,
     podsWhere: (keyOf, key, namespace) => [
-      ...base.podsWhere(keyOf, key, namespace).filter((pod) => !gone.has(pod)),
+      ...base.podsWhere(keyOf, key, namespace).filter((pod) => !isGone(pod)),
       ...placed.filter((pod) => (namespace === undefined || namespaceOf(pod) === namespace) && keyOf(pod) === key),
     ],
     pod: (namespace, name) => [...pods(namespace)].find((pod) => pod.metadata.name === name),

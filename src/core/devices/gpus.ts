@@ -46,6 +46,13 @@ const ofNodes = new WeakMap<Node['status'], PublishedGpus | undefined>();
 const ofPods = new WeakMap<NonNullable<PodSpec['resourceClaims']>, ClaimedGpus | undefined>();
 const latest = new WeakMap<Cluster, { inventory: Inventory; revision: number }>();
 
+let flips = 0;
+
+/** Changes whenever a node, in any cluster, begins or ceases to publish GPUs. */
+export function publishersRevision(): number {
+  return flips;
+}
+
 export function publishedGpus(node: Node): PublishedGpus | undefined {
   return ofNodes.get(node.status);
 }
@@ -96,6 +103,7 @@ function noteNode(node: Node, inventory: Inventory): void {
   const publishes = devices.length > 0 || (slices.seen !== 'all' && cluster.factsOn(name, runsDriver).includes(true));
   const holders = allocations(inventory);
   const taken = claims.seen === 'all' ? devices.filter(({ id }) => holders.has(id)) : undefined;
+  if (publishes !== (publishedGpus(node) !== undefined)) flips++;
   ofNodes.set(node.status, publishes ? { devices, taken } : undefined);
 }
 

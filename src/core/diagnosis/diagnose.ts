@@ -12,12 +12,21 @@ import { troubledGpuNodes } from './suspects';
 import { likePods, podsToSweep, workloadsToSweep } from './sweep';
 import { diagnoseCreation, diagnoseWorkload } from './workload';
 
-/** Diagnoses one pod, node or workload. Throws a `UserError` when there is no such thing. */
-export async function diagnose(source: Source, ref: Ref, pause?: Pause): Promise<Report> {
-  const inquiry = new Inquiry(source, { pause });
-  const subject = await resolveSubject(source, ref);
+const MOST_TRIES = 3;
+
+async function diagnoseSubject(inquiry: Inquiry, ref: Ref): Promise<Report> {
+  const subject = await resolveSubject(inquiry.source, ref);
   if ('pod' in subject) return diagnosePod(inquiry, subject.pod);
   return 'node' in subject ? diagnoseNode(inquiry, subject.node) : diagnoseWorkload(inquiry, subject.workload);
+}
+
+/** Diagnoses one pod, node or workload. Throws a `UserError` when there is no such thing. */
+export async function diagnose(source: Source, ref: Ref, pause?: Pause): Promise<Report> {
+  for (let tries = 1; ; tries++) {
+    const inquiry = new Inquiry(source, { pause });
+    const report = await diagnoseSubject(inquiry, ref);
+    if (!inquiry.isOvertaken || tries === MOST_TRIES) return report;
+  }
 }
 
 /**

@@ -18,6 +18,8 @@ export interface InquiryOptions {
 
 /** One round of diagnosis. What many subjects share, such as the verdicts for like pods, is worked out once in it. */
 export class Inquiry {
+  /** Set where the cluster changed during a pause, so that a report's figures and its names may not agree. */
+  isOvertaken = false;
   private readonly answers = new Map<string, Promise<unknown>>();
 
   constructor(

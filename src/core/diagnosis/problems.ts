@@ -1,3 +1,4 @@
+import { isUnscheduled, type Pod } from '../cluster/objects/pod';
 import type { Pause } from '../cluster/pause';
 import { formatRef, nodeRef, podRef, type Ref } from '../cluster/ref';
 import type { Source } from '../cluster/source';
@@ -75,8 +76,10 @@ async function suspectsOf(inquiry: Inquiry, namespace?: string): Promise<Suspect
     return suspect([nodeRef(node)], [node, ...stack], () => diagnoseNode(inquiry, node));
   });
   await options.pause?.();
+  // Why a pod has no node rests on the whole cluster.
+  const basisOf = (pod: Pod): unknown[] => (isUnscheduled(pod) ? [pod, source.cluster.revision] : [pod]);
   const pods = likePods(await podsToSweep(inquiry, namespace)).flatMap(([pod, ...like]) =>
-    pod ? suspect([podRef(pod), ...like.map(podRef)], [pod], () => diagnosePod(inquiry, pod)) : [],
+    pod ? suspect([podRef(pod), ...like.map(podRef)], basisOf(pod), () => diagnosePod(inquiry, pod)) : [],
   );
   await options.pause?.();
   const workloads = (await workloadsToSweep(inquiry, namespace)).map((owner) =>

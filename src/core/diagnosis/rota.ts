@@ -17,6 +17,8 @@ const DUE_AFTER_MS = 60_000;
 export class Rota<T> {
   /** How many subjects of the last survey have never been examined. */
   unexamined = 0;
+  /** Whether any whose turn it was had to wait for the next survey. */
+  isBehind = false;
   private known = new Map<string, { basis: readonly unknown[]; at: number; answer: T }>();
 
   /** Examines those whose turn it is. The lists take turns, so that a long one does not hold up the others. */
@@ -32,6 +34,7 @@ export class Rota<T> {
     for (const { key, basis, examine } of due.sort((a, b) => lastSeen(a) - lastSeen(b)).slice(0, MOST_AT_ONCE)) {
       this.known.set(key, { basis, at: now, answer: await examine() });
     }
+    this.isBehind = due.length > MOST_AT_ONCE;
     this.unexamined = keys.size - this.known.size;
   }
 

@@ -64,6 +64,8 @@ function describeShortage(blocker: BlockerOf<'NodeResourcesFit'>, node: Node, cl
   const free = formatAmount(resource, Math.max(0, allocatable - used));
   const residents = holdersOf(resource, node.metadata.name, cluster);
   const holders = describeHolders(nominated ? [...holdersAmong(nominated, resource), ...residents] : residents);
+  // They can have ended since the node was judged.
+  if (!holders) return fill(t('needs {0}, {1} of {2} free'), needs, free, total);
   return cluster.podCoverage().seen === 'all'
     ? fill(t('needs {0}, {1} of {2} free; held by {3}'), needs, free, total, holders)
     : fill(t('needs {0}, at most {1} of {2} free; held by {3}'), needs, free, total, holders);

@@ -17,6 +17,8 @@ interface Hooks {
 }
 
 const THROTTLE_MS = 400;
+/** Time alone makes a pod stuck, and most kinds are not watched, so even a quiet cluster is looked at again. */
+const QUIET_MS = 30_000;
 
 /** What the user calls a source. */
 export function originLabel(origin: Origin): string {
@@ -35,6 +37,7 @@ export class Connection {
   /** The same for every connection to one context and server, dump or the demo. */
   readonly key: string;
   private timer?: NodeJS.Timeout;
+  private readonly clock?: NodeJS.Timeout;
   private readonly stopListening?: () => void;
 
   /** The sources are loaded here, and not on activation. */
@@ -66,9 +69,11 @@ export class Connection {
   ) {
     this.label = originLabel(request.origin);
     this.key = connectionKey(request.origin, live?.api.server);
+    this.clock = live && setInterval(onChange, QUIET_MS);
     this.stopListening = live?.onDidChange(() => {
       this.timer ??= setTimeout(() => {
         this.timer = undefined;
+        this.clock?.refresh();
         onChange();
       }, THROTTLE_MS);
     });
@@ -88,6 +93,7 @@ export class Connection {
 
   close(): void {
     clearTimeout(this.timer);
+    clearInterval(this.clock);
     this.stopListening?.();
     this.closeSource();
   }

@@ -63,11 +63,14 @@ export class LogMarks implements vscode.Disposable {
     }),
   );
 
+  private disposed = false;
+
   constructor() {
     for (const document of vscode.workspace.textDocuments) this.schedule(document);
   }
 
   dispose(): void {
+    this.disposed = true;
     this.debouncer.dispose();
     this.registrations.dispose();
   }
@@ -91,7 +94,7 @@ export class LogMarks implements vscode.Disposable {
     const lines = Array.from({ length: document.lineCount - first }, (_, index) => document.lineAt(first + index).text);
     const known = await knownLines(lines, first, MOST_MARKS, pauser());
     // Whatever changed meanwhile has had the document marked again, or forgotten.
-    if (document.version !== version || !isShown(document)) return;
+    if (this.disposed || document.version !== version || !isShown(document)) return;
     this.marked.set(document, known);
     this.diagnostics.set(document.uri, known.flatMap(diagnosticOf));
   }

@@ -105,7 +105,7 @@ export class Sidebar implements vscode.Disposable {
     this.failure = undefined;
     this.tree.show({ overview, scope: connection.key });
     this.updateHeader();
-    if (unexamined) this.refresher.request();
+    if (rota?.isBehind) this.refresher.request();
   }
 
   private updateHeader(): void {

@@ -80,6 +80,14 @@ describe('whatIf', () => {
     fc.assert(supposes, { seed: 1 });
   });
 
+  it('keeps a pod away although a watch has replaced it', () => {
+    const own = () => slim(pod('own', { on: 'a', gpus: 1 }));
+    const store = new ClusterStore([], [own()]);
+    const supposed = whatIf(store, { without: [...store.pods()] });
+    store.setPod(own());
+    assert.deepEqual([supposed.residents('a'), supposed.usage('a').size], [[], 0]);
+  });
+
   it('replaces a node', () => {
     const [a, b, cordoned] = [node('a'), node('b'), node('a', { unschedulable: true })].map(slim);
     const changed = whatIf(new ClusterStore([a, b]), { nodes: [cordoned] });

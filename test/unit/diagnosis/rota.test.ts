@@ -65,6 +65,22 @@ describe('surveys that take turns', () => {
     assert.equal(new Set([...(await survey(90)).read, ...(await survey(91)).read]).size, 59);
   });
 
+  it('judge waiting pods again after any change, and are behind until all have been', async () => {
+    const source = sourceOf([node('a', { gpus: 1 }), Array.from({ length: 50 }, (_, n) => pod(`p${n}`, { gpus: 2 }))]);
+    const [rota, start] = [new Rota(), source.observedAt()];
+    let surveys = 0;
+    source.observedAt = () => start + surveys;
+    const settled = async () => {
+      let problems;
+      do problems = await findProblems(source, { rota }).finally(() => surveys++);
+      while (rota.isBehind);
+      return [...new Set(problems.map(({ code }) => code))];
+    };
+    assert.deepEqual(await settled(), ['gpu/request-too-large']);
+    source.cluster.setNode(slim(node('a', { gpus: 2, taints: ['team=x:NoSchedule'] })));
+    assert.deepEqual([await settled(), surveys], [['scheduling/untolerated-taint'], 4]);
+  });
+
   it('do not let the tree say that all is well while some wait', async () => {
     const { cluster } = sourceOf([node('a', { gpus: 1 })]);
     const label = async (unexamined) =>

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
+import { isDeepStrictEqual } from 'node:util';
 import { diagnose } from '../../../src/core/diagnosis/diagnose';
 import { causes, refused, reportOn, sourceOf } from '../../support/diagnosis';
-import { node, pod } from '../../support/objects';
+import { node, pod, slim } from '../../support/objects';
 
 const cpu = node('cpu');
 const gpu = (options = {}, name = 'gpu') => node(name, { gpus: 4, ...options });
@@ -125,6 +126,28 @@ describe('a diagnosis in pieces', () => {
     const report = await diagnose(sourceWith(), subject, async () => void pauses++);
     assert.deepEqual(report, await diagnose(sourceWith(), subject));
     assert.ok(pauses > 4 && report.nodes.length === 250);
+  });
+
+  it('is of the cluster before or after a change, whichever pause that falls in', async () => {
+    const fresh = () => sourceOf([node('n', { gpus: 1 }), holder('n', 1), pod('big', { gpus: 1 })]);
+    const changes = [
+      (cluster) => cluster.deletePod('default', 'holder-n'),
+      (cluster) => [cluster.deletePod('default', 'holder-n'), cluster.setPod(slim(pod('big', { gpus: 1, on: 'n' })))],
+    ];
+    for (const change of changes) {
+      const after = fresh();
+      change(after.cluster);
+      const right = [await diagnose(fresh(), subject), await diagnose(after, subject)];
+      for (let at = 0; at < 10; at++) {
+        const source = fresh();
+        let pauses = 0;
+        const report = await diagnose(source, subject, async () => void (pauses++ === at && change(source.cluster)));
+        assert.ok(
+          right.some((it) => isDeepStrictEqual(it, report)),
+          `pause ${at}: ${report.findings[0]?.title}`,
+        );
+      }
+    }
   });
 
   it('ends when a pause throws', () =>

@@ -93,6 +93,23 @@ export async function placeInPieces(pod: Pod, context: FitContext, pause?: Pause
   return rank(await mapInPieces(context.cluster.nodes(), entriesFor(pod, context), pause), context);
 }
 
+/** No finding speaks of more nodes than these. */
+const NODES_CITED = 20;
+
+/** Whether the use of a scarce resource has changed on one of the nearest nodes since they were judged. */
+export function isOvertaken({ meant, context: { cluster } }: Placement): boolean {
+  return meant.slice(0, NODES_CITED).some(({ node, blockers }) =>
+    blockers.some((it) => {
+      if (it.filter !== 'NodeResourcesFit' || it.nominated) return false;
+      const { name } = node.metadata;
+      return (
+        it.used !==
+        (it.resource === 'pods' ? cluster.residents(name).length : (cluster.usage(name).get(it.resource) ?? 0))
+      );
+    }),
+  );
+}
+
 const PER_POD_LABEL = /\/(pod-name|pod-index|job-completion-index)$/;
 
 /** Equal for pods that the scheduler cannot tell apart. */

@@ -1,5 +1,6 @@
 import { distinctBy } from '../../cluster/collections';
 import { gpuRequests, isGpuNode } from '../../cluster/gpu';
+import { namespaceOf } from '../../cluster/objects/pod';
 import { controllerOf } from '../../cluster/owners';
 import { CATALOGUE } from '../../report/catalogue';
 import type { Evidence, Finding, Report } from '../../report/report';
@@ -15,7 +16,7 @@ import { explainBlocked, otherRoutes } from './blocked';
 import { causeFromMessage } from './from-message';
 import { messageEvidence, schedulerMessages } from './messages';
 import { asAdvice, DEFAULT_SCHEDULER, schedulerOf } from './other-scheduler';
-import { likenessOf, placeInPieces, type Placement } from './placement';
+import { isOvertaken, likenessOf, placeInPieces, type Placement } from './placement';
 import { fitsNow, undetermined } from './unblocked';
 import { nodeVerdicts } from './verdicts';
 
@@ -76,6 +77,8 @@ export async function diagnoseUnscheduled(
   const isOurs = schedulerOf(pod) === DEFAULT_SCHEDULER;
   const filtered = isOurs ? shared.findings : shared.findings.map((finding) => asAdvice(finding, pod));
   const findings = await explainWait({ ...subject, placement, findings: filtered, said });
+  const now = source.cluster.pod(namespaceOf(pod), pod.metadata.name);
+  if (isOvertaken(placement) || now?.spec.nodeName) inquiry.isOvertaken = true;
   const isQueued = findings[0] && CATALOGUE[findings[0].code].stage === 'queued';
   const progress = stuckAt(isQueued ? 'queued' : 'scheduled');
   const disagreement = isOurs && !isQueued ? shared.disagreement : undefined;

@@ -4,7 +4,7 @@ import type { Pod } from '../../../cluster/objects/pod';
 import { controllerOf } from '../../../cluster/owners';
 import { eachInPieces } from '../../../cluster/pause';
 import { formatRef, nodeRef } from '../../../cluster/ref';
-import { whatIf } from '../../../cluster/what-if';
+import { isAmong, whatIf } from '../../../cluster/what-if';
 import type { Fix } from '../../../report/fix';
 import type { Evidence, Finding } from '../../../report/report';
 import { advice, describe, harmless } from '../../../report/steps';
@@ -112,9 +112,10 @@ export async function tooLarge(gang: Gang): Promise<Finding | undefined> {
   const [each, other] = new Set(roles.map(gpusOf));
   const { cluster } = inquiry.source;
   const wanted = new Set(idle.placed.map(({ spec }) => spec.nodeName ?? ''));
+  const isMember = isAmong(members);
   const holders = [...wanted]
     .flatMap((node) => cluster.residents(node))
-    .filter((it) => isGpuPod(it.spec) && !members.includes(it));
+    .filter((it) => isGpuPod(it.spec) && !isMember(it));
   const nodes = [...new Set(now.placed.map(({ spec }) => spec.nodeName ?? ''))];
   const room =
     fit > 0

@@ -1,6 +1,6 @@
 import type { Cluster } from '../../../cluster/cluster';
 import type { Node } from '../../../cluster/objects/node';
-import { publishedGpus } from '../../../devices/gpus';
+import { publishedGpus, publishersRevision } from '../../../devices/gpus';
 
 const MOST_REMEMBERED = 500;
 
@@ -8,6 +8,7 @@ interface Memory {
   nodes: readonly Node[];
   /** Which of them had GPUs by claim. That is not written in the node, and can change while it does not. */
   published: boolean[];
+  publishers: number;
   answers: Map<string, unknown>;
 }
 
@@ -22,7 +23,8 @@ function traitsOf({ metadata, spec, status }: Node): string {
 export function answersFor(cluster: Cluster): Memory['answers'] {
   const nodes = cluster.nodes();
   const last = memories.get(cluster);
-  if (last?.nodes === nodes) return last.answers;
+  const publishers = publishersRevision();
+  if (last?.nodes === nodes && last.publishers === publishers) return last.answers;
   const published = nodes.map((node) => publishedGpus(node) !== undefined);
   const isAsBefore = (old: Node, at: number): boolean => {
     const node = nodes[at];
@@ -30,7 +32,7 @@ export function answersFor(cluster: Cluster): Memory['answers'] {
   };
   const holds = last?.nodes.length === nodes.length && last.nodes.every(isAsBefore);
   const answers = holds ? last.answers : new Map<string, unknown>();
-  memories.set(cluster, { nodes, published, answers });
+  memories.set(cluster, { nodes, published, publishers, answers });
   return answers;
 }
 
