@@ -166,7 +166,7 @@ describe('what lint remembers of a node', () => {
   it('is dropped when the node turns out to have its GPUs by claim', async () => {
     const claimed = node('claimed', { labels: { 'nvidia.com/gpu.present': 'true', pool: 'new' } });
     const text = stringify(deployment('model', { nodeSelector: { pool: 'new' } }));
-    const fresh = () => sourceOf([node('plain', { gpus: 1 }), claimed, slice('claimed', ['A100'])]);
+    const fresh = () => sourceOf([node('plain', { gpus: 1 }), claimed, slice('claimed', 1)]);
     const codes = async (source) =>
       lint(text, { facts: await loadClusterFacts(source) }).findings.map(({ code }) => code);
     const [early, late] = [fresh(), fresh()];
