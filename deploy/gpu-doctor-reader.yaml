@@ -1,5 +1,4 @@
 # What GPU Doctor reads for a full diagnosis. It changes nothing and reads no Secrets. See docs/permissions.md.
-# The editor watches nodes, pods and any list of over 500 items, where it would otherwise ask again and again.
 # A rule for an API group that your cluster does not have does no harm.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -24,13 +23,13 @@ rules:
         persistentvolumeclaims,
         persistentvolumes,
       ]
-    verbs: [get, list, watch]
+    verbs: [get, list]
   - apiGroups: [apps]
     resources: [deployments, replicasets, statefulsets, daemonsets]
-    verbs: [get, list, watch]
+    verbs: [get, list]
   - apiGroups: [batch]
     resources: [jobs, cronjobs]
-    verbs: [get, list, watch]
+    verbs: [get, list]
   - apiGroups: [node.k8s.io]
     resources: [runtimeclasses]
     verbs: [get, list]
@@ -39,23 +38,23 @@ rules:
     verbs: [get, list]
   - apiGroups: [storage.k8s.io]
     resources: [storageclasses, csinodes, csidrivers, csistoragecapacities, volumeattachments]
-    verbs: [get, list, watch]
+    verbs: [get, list]
   - apiGroups: [resource.k8s.io]
     resources: [deviceclasses, resourceslices, resourceclaims, resourceclaimtemplates]
-    verbs: [get, list, watch]
+    verbs: [get, list]
   # Autoscalers, queues and gang schedulers.
   - apiGroups: [karpenter.sh]
     resources: [nodeclaims]
-    verbs: [get, list, watch]
+    verbs: [get, list]
   - apiGroups: [kueue.x-k8s.io]
     resources: [workloads, localqueues, clusterqueues, resourceflavors]
-    verbs: [get, list, watch]
+    verbs: [get, list]
   - apiGroups: [scheduling.volcano.sh, scheduling.run.ai]
     resources: [podgroups, queues]
-    verbs: [get, list, watch]
+    verbs: [get, list]
   - apiGroups: [scheduling.x-k8s.io]
     resources: [podgroups]
-    verbs: [get, list, watch]
+    verbs: [get, list]
   # The GPU Operator's settings, to word a fix for them.
   - apiGroups: [nvidia.com]
     resources: [clusterpolicies]

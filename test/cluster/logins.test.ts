@@ -204,7 +204,7 @@ describe('logging in', function () {
   });
 
   it('blames the kubeconfig, not the rights, when it gives no credential', async () => {
-    arrange({ config: config({ token: ONE }, {}, { user: 'misspelt' }) });
+    arrange({ config: config({}) });
     const { unseen } = (await logIn()).cluster.podCoverage();
     assert.match(unseen.why, /without a login/);
     assert.equal(unseen.refused, undefined);

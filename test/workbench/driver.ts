@@ -10,11 +10,13 @@ const THEMES = {
 
 const literal = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
-const appears = (locator, timeout) =>
-  locator.waitFor({ timeout }).then(
+const inTime = (step) =>
+  step.then(
     () => true,
     (error) => (error.name === 'TimeoutError' ? false : Promise.reject(error)),
   );
+
+const appears = (locator, timeout) => inTime(locator.waitFor({ timeout }));
 
 /** The steps a person takes in the workbench. */
 export function drive(page: Page, folder: string) {
@@ -26,7 +28,8 @@ export function drive(page: Page, folder: string) {
       const input = page.locator('.quick-input-widget input');
       await page.keyboard.press('F1');
       if (!(await appears(input, 3000))) return false;
-      await input.fill(text);
+      // The palette closes when anything else takes the focus.
+      if (!(await inTime(input.fill(text, { timeout: 3000 })))) return false;
       return (await appears(rows(label).first(), 3000)) || page.keyboard.press('Escape');
     });
     await rows(label).first().click();
