@@ -11,9 +11,9 @@ const fromTests = (file) => tsx.require(`../../test/${file}.ts`, import.meta.url
  * Runs `bench/editor/NAME.mjs` in the extension host of a new code-server, and gives what it saves as `BENCH_RESULT`.
  * `onLine` hears what it logs.
  */
-export async function inEditor(name, { kubeconfig, env, onLine = (line) => console.error(line) } = {}) {
+export async function inEditor(name, { extension = inRoot(), kubeconfig, env, onLine = console.error } = {}) {
   const { tempFolder } = fromTests('lab/processes');
-  const entry = path.join(tempFolder('bench', inRoot('out')), 'index.js');
+  const entry = path.join(tempFolder('bench', path.join(extension, 'out')), 'index.js');
   const entryPoints = [inRoot(`bench/editor/${name}.mjs`)];
   await build({ entryPoints, outfile: entry, bundle: true, platform: 'node', external: ['vscode'] });
   const result = `${entry}.json`;
@@ -21,7 +21,7 @@ export async function inEditor(name, { kubeconfig, env, onLine = (line) => conso
     kubeconfig,
     env: { ...env, BENCH_RESULT: result },
   });
-  const setting = { entry, folder: tempFolder('workspace'), log: (line) => onLine(line, server.page) };
+  const setting = { entry, extension, folder: tempFolder('workspace'), log: onLine };
   const status = await fromTests('workbench/in-host').runInHost(server, setting).finally(server.stop);
   assert.ok(status === 0 && fs.existsSync(result), `The benchmark "${name}" failed in the editor.`);
   return readJson(result);

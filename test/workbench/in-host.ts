@@ -6,13 +6,16 @@ const CHATTER =
   /^(Resolv\w+ connection|Creating a socket|\[reconnection|\[Service Worker|\w+ (fetching )?additional builtin|Canceled$)/;
 
 /**
- * Opens a new code-server's page on this checkout, whose extension host calls `run` of the file `entry`. Resolves to the
- * exit status. The file must lie inside the project, since VS Code gives the extension's own API object only to those.
+ * Opens a new code-server's page on an extension's folder, whose extension host calls `run` of the file `entry`. Resolves to the
+ * exit status. The file must lie inside that folder, since VS Code gives the extension's own API object only to those.
  */
-export async function runInHost({ page, base }, { entry, folder, log = console.log }): Promise<number> {
+export async function runInHost(
+  { page, base },
+  { entry, folder, extension = inRoot(), log = console.log },
+): Promise<number> {
   const remote = (file) => `vscode-remote://${new URL(base).host}${file}`;
   const payload = JSON.stringify([
-    ['extensionDevelopmentPath', remote(path.resolve(inRoot()))],
+    ['extensionDevelopmentPath', remote(path.resolve(extension))],
     ['extensionTestsPath', remote(entry)],
   ]);
   let exit;
