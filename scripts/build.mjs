@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
+import { engineApart, engineItself } from './engine.mjs';
 import { ensureInstalled, fail, root } from './lib/project.mjs';
 import { ALIASES, clientTrimmed, LIBRARIES, librariesApart } from './libraries.mjs';
 import { licencesFor } from './licences.mjs';
@@ -16,7 +17,12 @@ const forNode = {
   supported: { 'dynamic-import': false },
 };
 
-const program = (entry, outfile) => ({ ...forNode, entryPoints: [entry], outfile, plugins: [librariesApart] });
+const program = (entry, outfile, ...plugins) => ({
+  ...forNode,
+  entryPoints: [entry],
+  outfile,
+  plugins: [...plugins, librariesApart],
+});
 
 /** The bundle or bundles of each target. */
 const TARGETS = {
@@ -27,7 +33,10 @@ const TARGETS = {
     plugins: [clientTrimmed],
   })),
   cli: program('src/cli/main.ts', 'dist/cli.js'),
-  extension: program('src/vscode/extension.ts', 'dist/extension.js'),
+  extension: [
+    program('src/vscode/extension.ts', 'dist/extension.js', engineApart),
+    program('engine', 'dist/engine.js', engineItself),
+  ],
   webview: {
     platform: 'browser',
     format: 'iife',

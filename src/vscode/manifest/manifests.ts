@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Pause } from '../../core/cluster/pause';
+import { mentionsGpu } from '../../core/manifest/assist/mentions-gpu';
 import type { ClusterView } from '../../core/manifest/assist/outlook';
 import { loadClusterFacts } from '../../core/manifest/facts';
 import { Debouncer } from '../debouncer';
@@ -28,6 +29,7 @@ export class Manifests implements vscode.Disposable {
   );
   private readonly listeners: vscode.Disposable;
   private view?: ClusterView;
+  private rules?: Promise<unknown>;
 
   constructor(private readonly session: Session) {
     const { workspace } = vscode;
@@ -79,7 +81,10 @@ export class Manifests implements vscode.Disposable {
   }
 
   private schedule(document: vscode.TextDocument, delay = QUIET_MS): void {
-    if (isManifest(document)) this.debouncer.schedule(document, delay);
+    if (!isManifest(document)) return;
+    // Loaded ahead, since that and the first lint would together hold up the editor.
+    if (!this.rules && mentionsGpu(document.getText())) this.rules = import('../../core/manifest/lint');
+    this.debouncer.schedule(document, delay);
   }
 
   private forget(document: vscode.TextDocument): void {

@@ -12,11 +12,13 @@ import { askToWrite, canWrite, writableSource } from '../gate';
 
 /** Deletes the pods that a crash or a lost connection left behind. */
 export class Sweeper {
-  readonly ledger: Ledger;
+  private kept?: Ledger;
   private readonly offered = new Set<string>();
 
-  constructor(private readonly session: Session) {
-    this.ledger = new Ledger(session.context.globalState);
+  constructor(private readonly session: Session) {}
+
+  get ledger(): Ledger {
+    return (this.kept ??= new Ledger(this.session.context.globalState));
   }
 
   /** Asks about each leftover of the open cluster once in this window. With none, no request is made. */
