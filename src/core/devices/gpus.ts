@@ -128,6 +128,10 @@ export function noteInventory(inventory: Inventory): void {
 export function catchUp(cluster: Cluster, which: 'nodes' | 'all' = 'all'): void {
   const known = latest.get(cluster);
   if (!known || known.revision === cluster.revision) return;
-  if (which === 'all') noteAll(known.inventory);
+  const { slices } = known.inventory;
+  // With no slice there is nothing to note of a new node.
+  if (slices.seen === 'all' && slices.items.length === 0) {
+    for (const pod of which === 'all' ? cluster.podsWhere(hasClaims, true) : []) notePod(pod, known.inventory);
+  } else if (which === 'all') noteAll(known.inventory);
   else for (const node of cluster.nodes()) if (!ofNodes.has(node.status)) noteNode(node, known.inventory);
 }

@@ -44,6 +44,6 @@ export async function diagnoseAll(source: Source, { namespace }: { namespace?: s
     const report = await diagnoseCreation(inquiry, owner);
     if (report) reports.push(report);
   }
-  for (const node of troubledGpuNodes(source.cluster)) reports.push(await diagnoseNode(inquiry, node));
+  for (const node of await troubledGpuNodes(source.cluster)) reports.push(await diagnoseNode(inquiry, node));
   return reports.filter(({ findings }) => findings.length > 0);
 }

@@ -71,7 +71,7 @@ async function suspectsOf(inquiry: Inquiry, namespace?: string): Promise<Suspect
     },
   });
   await options.pause?.();
-  const nodes = troubledGpuNodes(source.cluster).map((node) => {
+  const nodes = (await troubledGpuNodes(source.cluster, options.pause)).map((node) => {
     const stack = stackOn(source.cluster, node.metadata.name).map(({ pod }) => pod);
     return suspect([nodeRef(node)], [node, ...stack], () => diagnoseNode(inquiry, node));
   });

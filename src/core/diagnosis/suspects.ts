@@ -3,6 +3,7 @@ import { isGpuNode, isGpuPod } from '../cluster/gpu';
 import { nodeFaults } from '../cluster/node-health';
 import type { Node } from '../cluster/objects/node';
 import { isUnscheduled, namespaceOf, type Pod } from '../cluster/objects/pod';
+import { eachInPieces, type Pause } from '../cluster/pause';
 import { isTroubled, podState } from '../cluster/pod-state';
 import { catchUp } from '../devices/gpus';
 import { onlyHopes } from './supply/presumed';
@@ -33,12 +34,15 @@ export function troubledGpuPods(cluster: Cluster, namespace?: string): Pod[] {
   return troubledPods(cluster, namespace).flatMap(({ pod, gpu }) => (gpu ? pod : []));
 }
 
-export function troubledGpuNodes(cluster: Cluster): Node[] {
+export async function troubledGpuNodes(cluster: Cluster, pause?: Pause): Promise<Node[]> {
   catchUp(cluster);
   const hopes = onlyHopes(cluster);
-  return cluster.nodes().filter((node) => {
+  const isInTrouble = (node: Node): boolean => {
     const { name } = node.metadata;
     if (!isGpuNode(node)) return hopes.has(name) && stackOn(cluster, name).length > 0;
     return nodeFaults(node).length > 0 || stackOn(cluster, name).some(({ pod }) => isTroubled(pod));
-  });
+  };
+  const troubled: Node[] = [];
+  await eachInPieces(cluster.nodes(), (node) => isInTrouble(node) && troubled.push(node), pause);
+  return troubled;
 }

@@ -38,6 +38,7 @@ export function describeAmounts(amounts: Amounts, node?: Node): string[] {
 function describeCards(nodes: readonly (readonly GpuStock[])[]): string[] {
   const totals = new Map<Sharing['how'], number>();
   for (const stock of nodes) {
+    if (!stock.some(({ sharing }) => sharing)) continue;
     const ways = new Map(stock.flatMap(({ sharing }) => (sharing ? [[sharing.how, sharing.cards] as const] : [])));
     for (const [how, cards = NaN] of ways) totals.set(how, (totals.get(how) ?? 0) + cards);
   }
@@ -49,8 +50,11 @@ export function describeStock(nodes: readonly (readonly GpuStock[])[]): string[]
   const totals = new Map<string, { used: number; usable: number; known: boolean }>();
   for (const stock of nodes.flat()) {
     const unit = unitOf(stock);
-    const { used, usable, known } = totals.get(unit) ?? { used: 0, usable: 0, known: true };
-    totals.set(unit, { used: used + stock.used, usable: usable + stock.allocatable, known: known && stock.useIsKnown });
+    const total = totals.get(unit) ?? { used: 0, usable: 0, known: true };
+    total.used += stock.used;
+    total.usable += stock.allocatable;
+    total.known &&= stock.useIsKnown;
+    totals.set(unit, total);
   }
   const counts = [...totals]
     .filter(([, { used, usable }]) => used > 0 || usable > 0)

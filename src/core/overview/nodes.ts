@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { Cluster } from '../cluster/cluster';
 import { gpuModel, gpuStock, isGpuNode, isGpuPod, type GpuStock } from '../cluster/gpu';
+import { memoized } from '../cluster/memo';
 import { nodeFaults } from '../cluster/node-health';
 import { formatTaint, type Node } from '../cluster/objects/node';
 import type { Pod } from '../cluster/objects/pod';
@@ -72,11 +73,11 @@ export function nodeRow({ node, stock, faults, status, problem }: NodeSummary, c
 }
 
 /** The totals of some nodes, for the row above them. */
-export function describeNodes(nodes: readonly NodeSummary[]): string {
+export const describeNodes = memoized((nodes: readonly NodeSummary[]): string => {
   const faulty = nodes.filter(({ faults }) => faults.length > 0).length;
   return facts(
     nodes.length === 1 ? t('1 node') : t('{0} nodes', nodes.length),
     faulty > 0 && t('{0} in trouble', faulty),
     ...describeStock(nodes.map(({ stock }) => stock)),
   );
-}
+});

@@ -9,7 +9,7 @@ import { formatRef, nodeRef, podRef } from '../cluster/ref';
 import { catchUp } from '../devices/gpus';
 import type { Problem } from '../diagnosis/problems';
 import { groupNodes } from './groups';
-import { summarizeNode, type NodeSummary } from './nodes';
+import { describeNodes, summarizeNode, type NodeSummary } from './nodes';
 import { summarizePod, worstPodFirst, type PodSummary } from './pods';
 import { statusRank } from './row';
 
@@ -68,6 +68,12 @@ export async function buildOverview(
   }
 
   const gpuNodes = nodes.filter(({ gpu }) => gpu);
+  const groups = groupNodes(gpuNodes);
+  // Worked out ahead, as the tree asks for all its rows in one go.
+  for (const some of [gpuNodes, ...groups.values()]) {
+    await pause?.();
+    describeNodes(some);
+  }
   const coverage = [cluster.nodeCoverage(), cluster.podCoverage(namespace), cluster.podCoverage()];
   return {
     cluster,
@@ -77,7 +83,7 @@ export async function buildOverview(
     problemOf,
     gpuNodes,
     otherNodes: nodes.filter(({ gpu }) => !gpu),
-    groups: groupNodes(gpuNodes),
+    groups,
     gpuPods,
     gaps: distinctUnseen(coverage.filter(({ seen }) => seen !== 'all').map(({ unseen }) => unseen)),
   };

@@ -17,7 +17,7 @@ const FIRST_BACKOFF_MS = 500;
 const MAX_BACKOFF_MS = 30_000;
 /** A watch that lasted this long was healthy, and the backoff starts over. */
 const STEADY_MS = 10_000;
-const EVENTS_PER_TURN = 50;
+const EVENTS_PER_TURN = 20;
 
 /** The place in the cluster model that a mirror fills. */
 export interface Collection<T> {
