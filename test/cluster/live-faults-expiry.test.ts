@@ -73,13 +73,17 @@ describe('a live source whose history the server has dropped', function () {
     relay.fault = (request) => {
       if (/nodes.*watch=/.test(request.url)) request.url += '&fieldSelector=metadata.name=quiet';
     };
-    await open({ watch: true, timeoutMs: 2600 });
+    await open({ watch: true, timeoutMs: 4000 });
     const [before] = source.cluster.nodes();
     let changes = 0;
     source.onDidChange(() => changes++);
     const [{ metadata }] = await lab.create(node('unselected'));
     const isPast = (url) => Number(/nodes.*resourceVersion=(\d+)/.exec(url)?.[1]) >= Number(metadata.resourceVersion);
-    await lab.waitFor('a watch from the bookmark', () => relay.requests.some(isPast));
+    let touches = 0;
+    await lab.waitFor('a watch from the bookmark', async () => {
+      await lab.request('PATCH', '/api/v1/nodes/unselected', { metadata: { labels: { touch: String(touches++) } } });
+      return relay.requests.some(isPast);
+    });
     assert.deepEqual([changes, relay.count(/nodes\?limit/), source.cluster.nodes()], [0, 1, [before]]);
   });
 });

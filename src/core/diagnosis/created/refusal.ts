@@ -1,4 +1,4 @@
-import { conditionOf } from '../../cluster/objects/meta';
+import { conditionOf, type Metadata } from '../../cluster/objects/meta';
 import { controllerOf, lacksPods, type Owner, type WorkloadKind } from '../../cluster/owners';
 import type { Evidence, Finding } from '../../report/report';
 import { conditionEvidence, eventEvidence } from '../evidence';
@@ -18,6 +18,14 @@ export type CreationCheck = (subject: CreationCase) => Finding | undefined | Pro
 const CHILD_KINDS: Partial<Record<WorkloadKind, WorkloadKind[]>> = { Deployment: ['ReplicaSet'], CronJob: ['Job'] };
 const OF_CUSTOM: WorkloadKind[] = ['Job', 'StatefulSet', 'Deployment', 'ReplicaSet'];
 
+const revisionOf = ({ annotations }: Metadata): number =>
+  Number(annotations?.['deployment.kubernetes.io/revision']) || 0;
+
+/** The revision decides where there is one: a rollback reuses an old ReplicaSet, and two can be made in one second. */
+function newestFirst(a: Metadata, b: Metadata): number {
+  return revisionOf(b) - revisionOf(a) || (b.creationTimestamp ?? '').localeCompare(a.creationTimestamp ?? '');
+}
+
 /** The controllers through which a workload makes its pods, newest first. */
 export async function childrenOf(probe: Probe, { ref, kind: parent }: Owner): Promise<Owner[]> {
   const children: Owner[] = [];
@@ -26,7 +34,7 @@ export async function childrenOf(probe: Probe, { ref, kind: parent }: Owner): Pr
     if (at === 0) probe.unseen.push(listing.unseen);
     const owned = listing.items
       .filter(({ metadata }) => controllerOf(metadata)?.kind === ref.kind && controllerOf(metadata)?.name === ref.name)
-      .sort((a, b) => (b.metadata.creationTimestamp ?? '').localeCompare(a.metadata.creationTimestamp ?? ''));
+      .sort((a, b) => newestFirst(a.metadata, b.metadata));
     for (const object of owned) {
       const child = { ref: { kind, name: object.metadata.name, namespace: ref.namespace }, kind, object };
       children.push(...(await childrenOf(probe, child)), child);
