@@ -72,8 +72,10 @@ export function hasRequiredAntiAffinity({ spec }: Pod): boolean {
   return Boolean(spec.affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.length);
 }
 
+export function usedOn({ metadata: { name } }: Node, resource: string, cluster: Cluster): number {
+  return resource === 'pods' ? cluster.residents(name).length : (cluster.usage(name).get(resource) ?? 0);
+}
+
 export function freeOn(node: Node, resource: string, cluster: Cluster): number {
-  const { name } = node.metadata;
-  const used = resource === 'pods' ? cluster.residents(name).length : (cluster.usage(name).get(resource) ?? 0);
-  return Math.max(0, allocatableOf(node, resource) - used);
+  return Math.max(0, allocatableOf(node, resource) - usedOn(node, resource, cluster));
 }

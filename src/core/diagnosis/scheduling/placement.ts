@@ -1,3 +1,4 @@
+import { usedOn } from '../../cluster/cluster';
 import { isGpuNode, isGpuPod } from '../../cluster/gpu';
 import { isControlPlaneTaint } from '../../cluster/node-health';
 import type { Node } from '../../cluster/objects/node';
@@ -94,20 +95,17 @@ export async function placeInPieces(pod: Pod, context: FitContext, pause?: Pause
 }
 
 /** No finding speaks of more nodes than these. */
-const NODES_CITED = 20;
+export const NODES_CITED = 20;
 
 /** Whether the use of a scarce resource has changed on one of the nearest nodes since they were judged. */
 export function isOvertaken({ meant, context: { cluster } }: Placement): boolean {
-  return meant.slice(0, NODES_CITED).some(({ node, blockers }) =>
-    blockers.some((it) => {
-      if (it.filter !== 'NodeResourcesFit' || it.nominated) return false;
-      const { name } = node.metadata;
-      return (
-        it.used !==
-        (it.resource === 'pods' ? cluster.residents(name).length : (cluster.usage(name).get(it.resource) ?? 0))
-      );
-    }),
-  );
+  return meant
+    .slice(0, NODES_CITED)
+    .some(({ node, blockers }) =>
+      blockers.some(
+        (it) => it.filter === 'NodeResourcesFit' && !it.nominated && it.used !== usedOn(node, it.resource, cluster),
+      ),
+    );
 }
 
 const PER_POD_LABEL = /\/(pod-name|pod-index|job-completion-index)$/;

@@ -8,12 +8,10 @@ import { advice, describe, harmless } from '../../../report/steps';
 import { gpuCount, someOf } from '../../../report/words';
 import { holdersOf } from '../../../scheduling/holders';
 import { makeRoom } from '../make-room';
+import { NODES_CITED } from '../placement';
 import { rolloutRemedies } from '../rollout';
 import type { Cause } from '../scene';
 import { askForLess, shortageEvidence, type Shortage } from '../shortage';
-
-/** Holders are named from the nearest nodes only. */
-const NODES_READ = 20;
 
 /** The nodes are big enough, but other pods hold the GPUs. */
 export function gpusInUse(shortage: Shortage): Cause {
@@ -25,7 +23,9 @@ export function gpusInUse(shortage: Shortage): Cause {
     return isPlain ? Math.max(0, lack.allocatable - lack.used) : freeOn(node, resource, cluster);
   });
   const free = frees.reduce((sum, count) => sum + count, 0);
-  const holders = eligible.slice(0, NODES_READ).flatMap(({ node }) => holdersOf(resource, node.metadata.name, cluster));
+  const holders = eligible
+    .slice(0, NODES_CITED)
+    .flatMap(({ node }) => holdersOf(resource, node.metadata.name, cluster));
   const named = (some: typeof holders): string => someOf(some.map(({ pod }) => qualifiedName(podRef(pod))));
   const nearest = scene.nearest.node;
   const here = holders.filter(({ pod }) => pod.spec.nodeName === nearest.metadata.name).map(({ pod }) => pod);
