@@ -6,6 +6,7 @@ cd "$(dirname "$0")/.."
 
 KUBERNETES=1.34.3
 CODE_SERVER=4.114.0
+HELM=4.2.0
 
 fail() {
   echo "$1" >&2
@@ -41,7 +42,7 @@ install_chromium() {
 [ $# -gt 0 ] || set -- control-plane code-server chromium
 for tool; do
   case $tool in
-    control-plane) from_conda control-plane "kubernetes-server=$KUBERNETES" "kubernetes-client=$KUBERNETES" etcd ;;
+    control-plane) from_conda control-plane "kubernetes-server=$KUBERNETES" "kubernetes-client=$KUBERNETES" etcd "kubernetes-helm=$HELM" ;;
     code-server) from_conda code-server "code-server=$CODE_SERVER" ;;
     chromium) install_chromium ;;
     *) fail "There is no tool \"$tool\". The tools are control-plane, code-server and chromium." ;;
