@@ -12,6 +12,11 @@ const earlyTranslation = {
   message: 'Translations are loaded after the modules: call t() where the text is used.',
 };
 
+const ownYamlWriter = {
+  selector: 'ImportDeclaration[source.value=/^(js-)?yaml$/] > ImportSpecifier[imported.name=/^(stringify|dump)$/]',
+  message: 'Write YAML with toYaml, which quotes what kubectl would misread.',
+};
+
 export default ts.config(
   { ignores: ['dist', 'out', '.tools', '.vscode-test', 'test/fixtures'] },
   js.configs.recommended,
@@ -21,7 +26,7 @@ export default ts.config(
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
     rules: {
-      'no-restricted-syntax': ['error', earlyTranslation],
+      'no-restricted-syntax': ['error', earlyTranslation, ownYamlWriter],
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
@@ -46,6 +51,7 @@ export default ts.config(
       'no-restricted-syntax': [
         'error',
         earlyTranslation,
+        ownYamlWriter,
         {
           selector:
             'NewExpression[callee.name="Date"][arguments.length=0], MemberExpression[object.name="Date"][property.name="now"]',

@@ -1,6 +1,5 @@
 import { t } from '@vscode/l10n';
 import { isDeepStrictEqual } from 'node:util';
-import { stringify } from 'yaml';
 import { formatRef, type Ref } from '../../core/cluster/ref';
 import { isRecord, own, text } from '../../core/cluster/shape';
 import type { RawObject, Source } from '../../core/cluster/source';
@@ -88,9 +87,4 @@ export function shortenedLists(before: unknown, after: unknown, field = ''): str
     const match = kept.find((it) => (key ? recordOf(it)[key] === recordOf(item)[key] : isDeepStrictEqual(it, item)));
     return match === undefined ? [field] : shortenedLists(item, match);
   });
-}
-
-/** Quotes what YAML 1.1 would read as a boolean, as `kubectl` does. */
-export function toYaml(value: unknown): string {
-  return stringify(value, { version: '1.1', lineWidth: 0, aliasDuplicateObjects: false });
 }

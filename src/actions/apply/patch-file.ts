@@ -3,7 +3,7 @@ import type { Origin } from '../../core/cluster/source';
 import { commandFor, kubectl, resourceWord } from '../../core/report/command';
 import { writingSteps, type Fix } from '../../core/report/fix';
 import { visibleLine } from '../../core/report/render/view/visible';
-import { toYaml } from './objects';
+import { toYaml } from '../../core/report/yaml';
 import { patchOf, targetOf } from './writes';
 
 export interface PatchFile {

@@ -3,11 +3,12 @@ import { formatRef, type Ref } from '../../core/cluster/ref';
 import type { RawObject } from '../../core/cluster/source';
 import { UserError } from '../../core/cluster/user-error';
 import { writingSteps, type Fix, type WritingStep } from '../../core/report/fix';
+import { toYaml } from '../../core/report/yaml';
 import type { LiveSource } from '../../sources/live';
 import { hasStatus } from '../../sources/live/errors';
 import { dryRun } from '../../sources/live/writer';
 import { Conflict, onLatest } from './guard';
-import { contentOf, merged, metaOf, readObject, recordOf, shortenedLists, toYaml } from './objects';
+import { contentOf, merged, metaOf, readObject, recordOf, shortenedLists } from './objects';
 import { describeChange } from './wording';
 import { deleteWrite, patchOf, patchWrite, targetOf } from './writes';
 

@@ -1,11 +1,11 @@
 import { t } from '@vscode/l10n';
-import { stringify } from 'yaml';
 import type { Metadata } from '../cluster/objects/meta';
 import { formatRef, type Ref } from '../cluster/ref';
 import { isRecord } from '../cluster/shape';
 import type { RawObject } from '../cluster/source';
 import type { Step } from '../report/fix';
 import { advice } from '../report/steps';
+import { toYaml } from '../report/yaml';
 import type { Manager } from './manager';
 
 export type Edit = Extract<Step, { action: 'patch' | 'recreate' }>;
@@ -83,10 +83,7 @@ export function sourceChange(edit: Edit, metadata: Metadata, manager: Manager): 
   const { whole, podSpec } = changeOf(edit);
   if (whole === undefined) return undefined;
   const say = (how: string, snippet: unknown): Step =>
-    advice(
-      `${describeRevert(manager, edit.target)} ${how}`,
-      stringify(snippet, { version: '1.1', aliasDuplicateObjects: false }),
-    );
+    advice(`${describeRevert(manager, edit.target)} ${how}`, toYaml(snippet));
   if (manager.by === 'operator') {
     const fields = manager.name.startsWith('ClusterPolicy ') && podSpec && policyFields(podSpec);
     return fields

@@ -1,8 +1,8 @@
 import { t } from '@vscode/l10n';
-import { stringify } from 'yaml';
 import { fieldEvidence } from '../diagnosis/evidence';
 import type { Fix, Step } from '../report/fix';
 import { advice, harmless } from '../report/steps';
+import { toYaml } from '../report/yaml';
 import type { Change, Manifest } from './document';
 import type { GpuSite, ManifestFinding, QuickFix } from './result';
 import { formatPath } from './rules/support/raw';
@@ -17,7 +17,7 @@ const snippets = new Map<string, string>();
 function snippetOf(value: unknown): string {
   if (snippets.size > MOST_SNIPPETS) snippets.clear();
   const key = JSON.stringify(value);
-  const snippet = snippets.get(key) ?? stringify(value, { version: '1.1', aliasDuplicateObjects: false });
+  const snippet = snippets.get(key) ?? toYaml(value);
   snippets.set(key, snippet);
   return snippet;
 }

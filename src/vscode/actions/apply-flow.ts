@@ -1,7 +1,6 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { applyPlan } from '../../actions/apply/apply';
-import { toYaml } from '../../actions/apply/objects';
 import { planFix, sideOf, type Change } from '../../actions/apply/plan';
 import { ProofWatch, type Proof } from '../../actions/apply/proof';
 import { describeChange, whyFinal } from '../../actions/apply/wording';
@@ -11,6 +10,7 @@ import { UserError } from '../../core/cluster/user-error';
 import { writingSteps, type Fix } from '../../core/report/fix';
 import { headline } from '../../core/report/render/view/words';
 import type { Report } from '../../core/report/report';
+import { toYaml } from '../../core/report/yaml';
 import type { Connection } from '../connection/connection';
 import { notifyFailure, withoutLinks } from '../messages';
 import type { Session } from '../session';

@@ -4,6 +4,7 @@ import { formatRef, type Ref } from '../../core/cluster/ref';
 import { isRecord } from '../../core/cluster/shape';
 import type { LogRequest, Reading } from '../../core/cluster/source';
 import { UserError } from '../../core/cluster/user-error';
+import { toYaml } from '../../core/report/yaml';
 import type { LogPlace } from '../../webview/protocol';
 import { refFrom, registerCommand } from '../command';
 import { requireConnection } from '../connection/commands';
@@ -37,11 +38,11 @@ export function registerDocuments(session: Session): void {
 }
 
 async function openYaml(viewer: Viewer, connection: Connection, ref: Ref): Promise<void> {
-  const [reading, { stringify }] = await withSidebarProgress(Promise.all([connection.source.get(ref), import('yaml')]));
+  const reading = await withSidebarProgress(connection.source.get(ref));
   const object = valueOf(reading, ref, t('{0} does not exist in {1}.', formatRef(ref), connection.label));
-  // As in `kubectl get -o yaml`, which also quotes what YAML 1.1 would read as a boolean.
+  // As in `kubectl get -o yaml`.
   const metadata = isRecord(object.metadata) ? { ...object.metadata, managedFields: undefined } : undefined;
-  const text = stringify({ ...object, metadata }, { version: '1.1', lineWidth: 0, aliasDuplicateObjects: false });
+  const text = toYaml({ ...object, metadata });
   await viewer.show(connection, [ref.namespace, ref.kind, `${ref.name}.yaml`], text);
 }
 

@@ -1,5 +1,4 @@
 import { t } from '@vscode/l10n';
-import { stringify } from 'yaml';
 import type { Pod, PodSpec, Toleration } from '../../cluster/objects/pod';
 import { templateOf, type Owner } from '../../cluster/owners';
 import { formatRef, podRef, type Ref } from '../../cluster/ref';
@@ -7,6 +6,7 @@ import type { RawObject } from '../../cluster/source';
 import { specPatch } from '../../cluster/spec-patch';
 import { withoutMergedLabelKeys } from '../../cluster/unmerge';
 import type { Step } from '../../report/fix';
+import { toYaml } from '../../report/yaml';
 import { changeCustomOwner } from './custom-owner';
 
 /** A change to a pod spec. It is run on the pod, for the model, and on the owner's template, for the patch. */
@@ -128,7 +128,7 @@ export function changeSpec(pod: Pod, owners: readonly Owner[], edit: SpecEdit): 
       const inPlace = changeCustomOwner(pod, top, edit);
       if (inPlace) return inPlace;
       const text = t('Merge this into the pod spec in {0}, which would undo a change to the pod itself.', name);
-      return { steps: [{ action: 'advice', text, snippet: stringify(spec), podSpec: true }], effects: [] };
+      return { steps: [{ action: 'advice', text, snippet: toYaml(spec), podSpec: true }], effects: [] };
     }
   }
 }

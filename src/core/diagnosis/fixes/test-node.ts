@@ -1,11 +1,11 @@
 import { t } from '@vscode/l10n';
-import { stringify } from 'yaml';
 import { gpuRequests, NVIDIA_GPU, vendorOf } from '../../cluster/gpu';
 import { podRef } from '../../cluster/ref';
 import { allocatableOf } from '../../cluster/requests';
 import { DCGM } from '../../investigation/dcgm-container';
 import type { Fix } from '../../report/fix';
 import { advice } from '../../report/steps';
+import { toYaml } from '../../report/yaml';
 import { withTool } from '../../signatures/remedies';
 import { nodeNameOf, nodeOf } from '../check';
 import type { PodCase } from '../inquiry';
@@ -56,7 +56,7 @@ export function burnTest(subject: PodCase): Fix[] {
   );
   const fix: Fix = {
     title: t('Burn-test the GPUs of {0}', nodeName),
-    steps: [advice(how, stringify({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'gpu-burn-test' }, spec }))],
+    steps: [advice(how, toYaml({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'gpu-burn-test' }, spec }))],
     risk: { level: 'high', text: t('The test needs every GPU of the node, so all GPU work there must stop first.') },
   };
   return [withTool(fix, 'burnTest', nodeName)];

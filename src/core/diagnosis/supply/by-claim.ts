@@ -1,5 +1,4 @@
 import { t } from '@vscode/l10n';
-import { stringify } from 'yaml';
 import type { Node } from '../../cluster/objects/node';
 import { nodeRef } from '../../cluster/ref';
 import { isGpuClass, publishedGpus } from '../../devices/gpus';
@@ -7,6 +6,7 @@ import type { Inventory } from '../../devices/inventory';
 import { expressionsOf, matches } from '../../devices/selectors';
 import type { Finding } from '../../report/report';
 import { advice, harmless, inspect } from '../../report/steps';
+import { toYaml } from '../../report/yaml';
 import { fieldEvidence } from '../evidence';
 
 /** The pod asks for a device plugin's resource on a node whose GPUs come only by claim. */
@@ -46,15 +46,15 @@ export function offeredByClaim(node: Node, resource: string, count: number, inve
         t('Claim the GPUs from class {0}', deviceClassName),
         advice(
           t("Create this template in the pod's namespace. This form needs Kubernetes 1.34 or later."),
-          stringify(template),
+          toYaml(template),
         ),
-        advice(t('In the pod spec, replace the limit {0} with the claim.', resource), stringify(use)),
+        advice(t('In the pod spec, replace the limit {0} with the claim.', resource), toYaml(use)),
       ),
       harmless(
         t('Have the class serve {0}', resource),
         advice(
           t('Where the feature DRAExtendedResource is on, an administrator can add this to the class.'),
-          stringify({ spec: { extendedResourceName: resource } }),
+          toYaml({ spec: { extendedResourceName: resource } }),
         ),
         inspect(undefined, 'get', 'deviceclasses'),
       ),

@@ -1,11 +1,11 @@
 import { t } from '@vscode/l10n';
-import { stringify } from 'yaml';
 import { isGpuNode, NVIDIA_GPU } from '../../cluster/gpu';
 import { offeredGpuResources, taintOrigin } from '../../cluster/node-health';
 import { formatTaint, type Node, type Taint } from '../../cluster/objects/node';
 import { own } from '../../cluster/shape';
 import type { Source } from '../../cluster/source';
 import { tolerationFor } from '../../cluster/tolerations';
+import { toYaml } from '../../report/yaml';
 import type { Cursor } from './cursor';
 
 export interface Suggestion {
@@ -21,7 +21,7 @@ const USUAL_RESOURCES = [NVIDIA_GPU, 'amd.com/gpu', 'gpu.intel.com/i915'];
 const MOST_SUGGESTIONS = 300;
 
 /** Quoted where `kubectl` would otherwise read a number or a flag. */
-const scalar = (value: string): string => stringify(value, { version: '1.1', lineWidth: 0, blockQuote: false }).trim();
+const scalar = (value: string): string => toYaml(value, { blockQuote: false }).trim();
 
 type Counted = Pick<Suggestion, 'label' | 'detail'>;
 

@@ -1,5 +1,4 @@
 import { t } from '@vscode/l10n';
-import { stringify } from 'yaml';
 import { isGpuPod } from '../../../cluster/gpu';
 import { findIn } from '../../../cluster/listings';
 import { offeredGpuResources } from '../../../cluster/node-health';
@@ -14,6 +13,7 @@ import { poolsOf } from '../../../devices/pools';
 import { expressionsOf, matches } from '../../../devices/selectors';
 import { advice, describe, harmless, inspect } from '../../../report/steps';
 import { someOf, unlikeness } from '../../../report/words';
+import { toYaml } from '../../../report/yaml';
 import { fieldEvidence } from '../../evidence';
 import { inspectNode } from '../../supply/inspect';
 import { stackOn } from '../../supply/stack';
@@ -41,7 +41,7 @@ export function pluginInstead({ pod, nearest: { node } }: Scene): Remedy[] {
     node.metadata.name,
   );
   return [
-    harmless(t('Ask for {0} instead', resource), advice(how, stringify({ resources: { limits: { [resource]: 1 } } }))),
+    harmless(t('Ask for {0} instead', resource), advice(how, toYaml({ resources: { limits: { [resource]: 1 } } }))),
   ];
 }
 
@@ -102,8 +102,7 @@ function noMatch({ use, ask, ofClass }: Shortfall, scene: Scene): Story {
     ]),
   ];
   const near = nearestSelector(expressions, devices);
-  const snippet =
-    near && stringify({ selectors: near.expressions.map((expression) => ({ cel: { expression } })) }, { lineWidth: 0 });
+  const snippet = near && toYaml({ selectors: near.expressions.map((expression) => ({ cel: { expression } })) });
   return {
     title:
       near && unlikeness(near.wanted, near.actual) < 0.2

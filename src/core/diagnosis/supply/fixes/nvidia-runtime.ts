@@ -1,5 +1,4 @@
 import { t } from '@vscode/l10n';
-import { stringify } from 'yaml';
 import { isGpuNode } from '../../../cluster/gpu';
 import { ownersOf } from '../../../cluster/owners';
 import { podRef } from '../../../cluster/ref';
@@ -7,6 +6,7 @@ import { isRecord } from '../../../cluster/shape';
 import type { RawObject } from '../../../cluster/source';
 import type { Fix, Step } from '../../../report/fix';
 import { advice, harmless, inspect } from '../../../report/steps';
+import { toYaml } from '../../../report/yaml';
 import { changeSpec } from '../../fixes/change-spec';
 import type { Probe } from '../../inquiry';
 import type { Site } from '../fault';
@@ -34,7 +34,7 @@ export async function nvidiaClass({ inquiry, unseen }: Probe): Promise<{ classNa
   unseen.push(classes.unseen);
   const create = advice(
     t('If the command stops because the RuntimeClass is not found, create it first.'),
-    stringify(object),
+    toYaml(object),
   );
   return { className, steps: [inspect(undefined, 'get', `runtimeclass/${className}`), create] };
 }

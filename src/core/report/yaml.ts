@@ -1,0 +1,21 @@
+// eslint-disable-next-line no-restricted-syntax -- This is the one writer.
+import { stringify, type ScalarTag } from 'yaml';
+
+/** Go reads more spellings of a number than YAML 1.1 has, such as `0o17`, `0X1F` and `1e1_0`. */
+const GO_NUMBER: ScalarTag = {
+  tag: 'tag:yaml.org,2002:float',
+  default: true,
+  test: /^(?:[-+]?_*0_*[box][\da-f_+-]+|(?=[-+.\d])[-+]?[\d_]*\.?[\d_]*(?:e[-+\d_]+)?)$/i,
+  resolve: Number,
+};
+
+/** YAML that `kubectl` reads back as this value. It reads YAML 1.1, where a bare `yes` or `010` is not text. */
+export function toYaml(value: unknown, { blockQuote = true } = {}): string {
+  return stringify(value, {
+    version: '1.1',
+    compat: [GO_NUMBER],
+    lineWidth: 0,
+    aliasDuplicateObjects: false,
+    blockQuote,
+  });
+}
