@@ -1,4 +1,5 @@
 import type { Source } from '../core/cluster/source';
+import { refreshDevices } from '../core/devices/load';
 import { demoSource } from './demo';
 import { openDump } from './dump';
 import { connect, isLive, type ConnectOptions } from './live';
@@ -11,8 +12,10 @@ export interface SourceOptions extends Partial<ConnectOptions> {
 
 /** The demo, a dump or, when neither is asked for, the live cluster. */
 export async function openSource({ from, demo, watch = false, ...options }: SourceOptions = {}): Promise<Source> {
-  if (demo) return demoSource();
-  return from === undefined ? connect({ ...options, watch }) : openDump(from, options.signal);
+  if (!demo && from === undefined) return connect({ ...options, watch });
+  const source = demo || from === undefined ? demoSource() : await openDump(from, options.signal);
+  await refreshDevices(source);
+  return source;
 }
 
 export function closeSource(source: Source): void {

@@ -1,3 +1,4 @@
+import type { Inventory } from '../devices/inventory';
 import type { Coverage } from './coverage';
 import type { Labels } from './objects/meta';
 import type { Node } from './objects/node';
@@ -39,6 +40,8 @@ export interface Cluster {
   nodeCoverage(): Coverage;
   /** Of the whole cluster when no namespace is given. */
   podCoverage(namespace?: string): Coverage;
+  /** Replaces the nodes and pods whose GPUs by claim have changed. See `refreshDevices`. */
+  setDevices(inventory: Inventory): void;
 }
 
 /** Many pods ask for the same, so each distinct request is held once. */

@@ -1,3 +1,5 @@
+import { hasClaims, saysTheSameOfNodes, withClaimedGpus, withPublishedGpus } from '../devices/gpus';
+import type { Inventory } from '../devices/inventory';
 import { hasRequiredAntiAffinity, type Cluster, type PodFact, type PodKey } from './cluster';
 import { SEEN_ALL, type Coverage } from './coverage';
 import { NamespacePods } from './namespace-pods';
@@ -23,6 +25,7 @@ export class ClusterStore implements Cluster {
   private readonly repelling = new Set<Pod>();
   private repellingByLabels?: WeakMap<Labels, Pod[]>;
   private readonly waiting = new Set<Pod>();
+  private devices?: Inventory;
 
   constructor(nodes: Iterable<Node> = [], pods: Iterable<Pod> = []) {
     for (const node of nodes) this.setNode(node);
@@ -30,7 +33,7 @@ export class ClusterStore implements Cluster {
   }
 
   setNode(node: Node): void {
-    this.nodesByName.set(node.metadata.name, node);
+    this.nodesByName.set(node.metadata.name, this.devices ? withPublishedGpus(node, this.devices, this) : node);
     this.sortedNodes = undefined;
     this.revision++;
   }
@@ -41,7 +44,8 @@ export class ClusterStore implements Cluster {
     this.revision++;
   }
 
-  setPod(pod: Pod): void {
+  setPod(given: Pod): void {
+    const pod = this.devices ? withClaimedGpus(given, this.devices) : given;
     const namespace = namespaceOf(pod);
     this.deletePod(namespace, pod.metadata.name);
     const siblings = this.podsByNamespace.get(namespace) ?? new NamespacePods();
@@ -74,6 +78,15 @@ export class ClusterStore implements Cluster {
     if (this.repelling.delete(pod)) this.repellingByLabels = undefined;
     this.waiting.delete(pod);
     this.revision++;
+  }
+
+  setDevices(inventory: Inventory): void {
+    const before = this.devices;
+    this.devices = inventory;
+    for (const node of saysTheSameOfNodes(before, inventory) ? [] : this.nodes()) {
+      if (withPublishedGpus(node, inventory, this) !== node) this.setNode(node);
+    }
+    for (const pod of this.podsWhere(hasClaims, true)) if (withClaimedGpus(pod, inventory) !== pod) this.setPod(pod);
   }
 
   nodes(): readonly Node[] {

@@ -62,5 +62,6 @@ export function whatIf(base: Cluster, { nodes = [], without = [], placed = [] }:
     unscheduled: () => adjust(base.unscheduled(), () => false),
     nodeCoverage: () => base.nodeCoverage(),
     podCoverage: (namespace) => base.podCoverage(namespace),
+    setDevices: (inventory) => base.setDevices(inventory),
   };
 }

@@ -6,11 +6,6 @@ import { allocations, type Inventory } from './inventory';
 import { asksOf, podClaims, requestsOf, type PodClaim } from './pod-claims';
 import { poolsOf, type Device } from './pools';
 
-/*
- * Whether a node or a pod has GPUs by claim is written in other objects. What the latest inventory says is remembered
- * here by node and by pod, so that `isGpuNode` and `isGpuPod` can answer from the one object.
- */
-
 const GPU_WORD = /gpu|\bmig\b|\btpu\b|neuron|gaudi|ascend|[ahbl][1-4]00?\b/i;
 const OTHER_DEVICE = /compute-?domain|imex|rdma|sriov|\bnics?\b|gpudirect/i;
 
@@ -42,19 +37,19 @@ export interface ClaimedGpus {
   count?: number;
 }
 
-const ofNodes = new WeakMap<Node['status'], PublishedGpus | undefined>();
-const ofPods = new WeakMap<NonNullable<PodSpec['resourceClaims']>, ClaimedGpus | undefined>();
-const latest = new WeakMap<Cluster, { inventory: Inventory; revision: number }>();
+/*
+ * Whether a node or a pod has GPUs by claim is written in other objects. The cluster's store joins that to the nodes and
+ * pods it holds, so that `isGpuNode` and `isGpuPod` can answer from the one object. Under a symbol, it follows the object
+ * into a changed copy, and never into a patch or a snapshot.
+ */
+const GPUS = Symbol('GPUs by claim');
 
-let flips = 0;
+type JoinedNode = Node & { [GPUS]?: PublishedGpus };
+/** A count of 0 says that its claims were seen, and are for other devices. */
+type JoinedSpec = PodSpec & { [GPUS]?: ClaimedGpus };
 
-/** Changes whenever a node, in any cluster, begins or ceases to publish GPUs. */
-export function publishersRevision(): number {
-  return flips;
-}
-
-export function publishedGpus(node: Node): PublishedGpus | undefined {
-  return ofNodes.get(node.status);
+export function publishedGpus(node: JoinedNode): PublishedGpus | undefined {
+  return node[GPUS];
 }
 
 function mayClaimGpu({ resources }: Container): boolean {
@@ -62,10 +57,11 @@ function mayClaimGpu({ resources }: Container): boolean {
 }
 
 /** Where the claims have not been seen, their names decide. */
-export function claimedGpus({ resourceClaims, containers }: PodSpec): ClaimedGpus | undefined {
+export function claimedGpus(spec: JoinedSpec): ClaimedGpus | undefined {
+  const { resourceClaims, containers } = spec;
   // A container that is asked about on its own has only the names of its claims.
   if (!resourceClaims) return containers.some(mayClaimGpu) ? {} : undefined;
-  if (ofPods.has(resourceClaims)) return ofPods.get(resourceClaims);
+  if (spec[GPUS]) return spec[GPUS].count === 0 ? undefined : spec[GPUS];
   return resourceClaims.some((entry) => namesGpu(Object.values(entry).join(' '))) ? {} : undefined;
 }
 
@@ -80,13 +76,17 @@ function gpusIn(use: PodClaim, inventory: Inventory): number {
   }, 0);
 }
 
-export function notePod(pod: Pod, inventory: Inventory): void {
-  const { resourceClaims } = pod.spec;
-  if (!resourceClaims) return;
+/** The pod with what its claims say of its GPUs. It stays the same object where that is no news. */
+export function withClaimedGpus(pod: Pod, inventory: Inventory): Pod {
+  if (!hasClaims(pod)) return pod;
   const uses = podClaims(pod, inventory);
   const count = uses.reduce((sum, use) => sum + gpusIn(use, inventory), 0);
-  if (count !== 0) ofPods.set(resourceClaims, count > 0 ? { count } : {});
-  else if (uses.every(({ spec }) => spec)) ofPods.set(resourceClaims, undefined);
+  const isKnown = count !== 0 || uses.every(({ spec }) => spec);
+  const claimed = isKnown ? (Number.isNaN(count) ? {} : { count }) : undefined;
+  const spec: JoinedSpec = { ...pod.spec };
+  if (JSON.stringify(spec[GPUS]) === JSON.stringify(claimed)) return pod;
+  spec[GPUS] = claimed;
+  return { ...pod, spec };
 }
 
 export const GPU_DRIVER_IMAGE = /dra-driver(-nvidia)?-gpu|nvidia.*dra-driver/;
@@ -96,42 +96,35 @@ const runsDriver = (pod: Pod): boolean =>
 
 export const hasClaims = ({ spec }: Pod): boolean => spec.resourceClaims !== undefined;
 
-function noteNode(node: Node, inventory: Inventory): void {
-  const { cluster, slices, claims } = inventory;
-  const { name } = node.metadata;
+function publishedOn({ metadata: { name } }: Node, inventory: Inventory, cluster: Cluster): PublishedGpus | undefined {
+  const { slices, claims } = inventory;
   const devices = poolsOf(slices.items).local.get(name)?.filter(isGpuDevice) ?? [];
-  const publishes = devices.length > 0 || (slices.seen !== 'all' && cluster.factsOn(name, runsDriver).includes(true));
+  if (devices.length === 0 && (slices.seen === 'all' || !cluster.factsOn(name, runsDriver).includes(true)))
+    return undefined;
   const holders = allocations(inventory);
-  const taken = claims.seen === 'all' ? devices.filter(({ id }) => holders.has(id)) : undefined;
-  if (publishes !== (publishedGpus(node) !== undefined)) flips++;
-  ofNodes.set(node.status, publishes ? { devices, taken } : undefined);
+  return { devices, taken: claims.seen === 'all' ? devices.filter(({ id }) => holders.has(id)) : undefined };
 }
 
-function noteAll(inventory: Inventory): void {
-  const { cluster } = inventory;
-  latest.set(cluster, { inventory, revision: cluster.revision });
-  for (const node of cluster.nodes()) noteNode(node, inventory);
-  for (const pod of cluster.podsWhere(hasClaims, true)) notePod(pod, inventory);
-}
-
-export function noteInventory(inventory: Inventory): void {
-  const before = latest.get(inventory.cluster)?.inventory;
-  const same = (['slices', 'claims'] as const).every((kind) => {
-    const [old, now] = [before?.[kind], inventory[kind]];
-    return old?.items === now.items || (old?.seen === now.seen && old.items.length + now.items.length === 0);
+function areAlike(some?: readonly Device[], others?: readonly Device[]): boolean {
+  if (!some || some.length !== others?.length) return some === others;
+  return some.every(({ id, attributes }, at) => {
+    const other = others[at];
+    return (
+      id === other?.id &&
+      (attributes === other.attributes || JSON.stringify(attributes) === JSON.stringify(other.attributes))
+    );
   });
-  if (same) catchUp(inventory.cluster, 'nodes');
-  else noteAll(inventory);
 }
 
-/** Applies the latest inventory to the objects that a watch has replaced since. */
-export function catchUp(cluster: Cluster, which: 'nodes' | 'all' = 'all'): void {
-  const known = latest.get(cluster);
-  if (!known || known.revision === cluster.revision) return;
-  const { slices } = known.inventory;
-  // With no slice there is nothing to note of a new node.
-  if (slices.seen === 'all' && slices.items.length === 0) {
-    for (const pod of which === 'all' ? cluster.podsWhere(hasClaims, true) : []) notePod(pod, known.inventory);
-  } else if (which === 'all') noteAll(known.inventory);
-  else for (const node of cluster.nodes()) if (!ofNodes.has(node.status)) noteNode(node, known.inventory);
+/** The node with the GPUs that a DRA driver publishes for it. It stays the same object where that is no news. */
+export function withPublishedGpus(node: JoinedNode, inventory: Inventory, cluster: Cluster): JoinedNode {
+  const [old, now] = [node[GPUS], publishedOn(node, inventory, cluster)];
+  return areAlike(old?.devices, now?.devices) && areAlike(old?.taken, now?.taken) ? node : { ...node, [GPUS]: now };
+}
+
+/** Whether no node need be looked at again. Where slices are not all seen, a driver's pod may have come or gone. */
+export function saysTheSameOfNodes(before: Inventory | undefined, { slices, claims }: Inventory): boolean {
+  if (slices.seen !== 'all' || (before && before.slices.seen !== 'all')) return false;
+  if (slices.items.length === 0) return !before?.slices.items.length;
+  return before?.slices.items === slices.items && before.claims.items === claims.items;
 }

@@ -1,10 +1,11 @@
+import { namespaceOf, type Pod } from '../cluster/objects/pod';
 import type { Source } from '../cluster/source';
-import { noteInventory } from './gpus';
+import { hasClaims, withClaimedGpus } from './gpus';
 import { unseenInventory, type Inventory } from './inventory';
 
 /**
- * Reads the DRA objects, after which the cluster's nodes and pods count GPUs by claim too. `namespace` is that of a pod
- * with claims; without one, a cluster that publishes no device is asked for nothing more.
+ * Reads the DRA objects. `namespace` is that of a pod with claims; without one, a cluster that publishes no device is
+ * asked for nothing more.
  */
 export async function loadDevices(source: Source, namespace?: string): Promise<Inventory> {
   const inventory = { ...unseenInventory(source.cluster), slices: await source.list('ResourceSlice') };
@@ -20,6 +21,20 @@ export async function loadDevices(source: Source, namespace?: string): Promise<I
     inventory.ownClaims = claims.seen === 'all' ? claims : await source.list('ResourceClaim', own);
     inventory.ownTemplates = templates.seen === 'all' ? templates : await source.list('ResourceClaimTemplate', own);
   }
-  noteInventory(inventory);
   return inventory;
+}
+
+/**
+ * Brings up to date what the cluster's nodes and pods have by claim. What it reads depends on the source alone, never on
+ * the question, so no answer depends on an earlier one. Call it before taking a node or a pod from the cluster.
+ */
+export async function refreshDevices(source: Source): Promise<void> {
+  const { cluster, defaultNamespace } = source;
+  const anyClaims = cluster.podsWhere(hasClaims, true).length > 0;
+  cluster.setDevices(await loadDevices(source, anyClaims ? defaultNamespace : undefined));
+}
+
+/** For a pod that is not in the cluster yet, or whose claims can be listed only in its own namespace. */
+export async function withOwnClaims(pod: Pod, source: Source): Promise<Pod> {
+  return hasClaims(pod) ? withClaimedGpus(pod, await loadDevices(source, namespaceOf(pod))) : pod;
 }

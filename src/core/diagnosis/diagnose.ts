@@ -2,7 +2,7 @@ import { isUnscheduled } from '../cluster/objects/pod';
 import type { Pause } from '../cluster/pause';
 import type { Ref } from '../cluster/ref';
 import type { Source } from '../cluster/source';
-import { loadDevices } from '../devices/load';
+import { refreshDevices } from '../devices/load';
 import type { Report } from '../report/report';
 import { Inquiry } from './inquiry';
 import { diagnoseNode } from './node';
@@ -22,6 +22,7 @@ async function diagnoseSubject(inquiry: Inquiry, ref: Ref): Promise<Report> {
 
 /** Diagnoses one pod, node or workload. Throws a `UserError` when there is no such thing. */
 export async function diagnose(source: Source, ref: Ref, pause?: Pause): Promise<Report> {
+  await refreshDevices(source);
   for (let tries = 1; ; tries++) {
     const inquiry = new Inquiry(source, { pause });
     const report = await diagnoseSubject(inquiry, ref);
@@ -35,7 +36,7 @@ export async function diagnose(source: Source, ref: Ref, pause?: Pause): Promise
  */
 export async function diagnoseAll(source: Source, { namespace }: { namespace?: string } = {}): Promise<Report[]> {
   const inquiry = new Inquiry(source, { sweep: true });
-  await inquiry.once('devices', () => loadDevices(source));
+  await refreshDevices(source);
   const reports: Report[] = [];
   const pods = await podsToSweep(inquiry, namespace);
   const bound = likePods(pods.filter((pod) => !isUnscheduled(pod))).flatMap((group) => group.slice(0, 1));

@@ -2,7 +2,7 @@ import { isUnscheduled, type Pod } from '../cluster/objects/pod';
 import type { Pause } from '../cluster/pause';
 import { formatRef, nodeRef, podRef, type Ref } from '../cluster/ref';
 import type { Source } from '../cluster/source';
-import { loadDevices } from '../devices/load';
+import { refreshDevices } from '../devices/load';
 import type { Code } from '../report/catalogue';
 import type { Report, Severity } from '../report/report';
 import { Inquiry } from './inquiry';
@@ -95,7 +95,7 @@ export async function findProblems(
 ): Promise<Problem[]> {
   const inquiry = new Inquiry(source, { sweep: true, findingsOnly: true, pause });
   if (pause) await warmUp(source.cluster, pause);
-  await inquiry.once('devices', () => loadDevices(source));
+  await refreshDevices(source);
   const suspects = await suspectsOf(inquiry, namespace);
   await rota?.survey(suspects, source.observedAt());
   const problems = new Map<string, Problem>();

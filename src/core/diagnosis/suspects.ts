@@ -5,7 +5,6 @@ import type { Node } from '../cluster/objects/node';
 import { isUnscheduled, namespaceOf, type Pod } from '../cluster/objects/pod';
 import { eachInPieces, type Pause } from '../cluster/pause';
 import { isTroubled, podState } from '../cluster/pod-state';
-import { catchUp } from '../devices/gpus';
 import { onlyHopes } from './supply/presumed';
 import { stackOn } from './supply/stack';
 
@@ -18,7 +17,6 @@ export interface TroubledPod {
 
 /** The pods worth a diagnosis: GPU pods first, and of each sort the unscheduled first. */
 export function troubledPods(cluster: Cluster, namespace?: string): TroubledPod[] {
-  catchUp(cluster);
   return cluster
     .podsWhere(isTroubled, true, namespace)
     .map((pod) => {
@@ -35,7 +33,6 @@ export function troubledGpuPods(cluster: Cluster, namespace?: string): Pod[] {
 }
 
 export async function troubledGpuNodes(cluster: Cluster, pause?: Pause): Promise<Node[]> {
-  catchUp(cluster);
   const hopes = onlyHopes(cluster);
   const isInTrouble = (node: Node): boolean => {
     const { name } = node.metadata;

@@ -8,6 +8,7 @@ import { controllerOf } from '../cluster/owners';
 import type { Pause } from '../cluster/pause';
 import { possibleGpuPods } from '../cluster/pod-queries';
 import type { Listing, Source } from '../cluster/source';
+import { refreshDevices } from '../devices/load';
 import { isManagedCloudNode } from '../diagnosis/supply/platform';
 import { runtimeClassNeed, type ClassNeed } from '../diagnosis/supply/runtime-class';
 import { warmUpRules } from './warm-up';
@@ -83,6 +84,7 @@ async function loadLimitRanges(source: Source): Promise<Listing<LimitRange>> {
 
 export async function loadClusterFacts(source: Source, pause?: Pause): Promise<ClusterFacts> {
   if (pause) await warmUpRules(source.cluster, pause);
+  await refreshDevices(source);
   await pause?.();
   const [runtimeClasses, limitRanges, classNeed] = await Promise.all([
     source.list('RuntimeClass'),

@@ -6,7 +6,6 @@ import type { Pod } from '../cluster/objects/pod';
 import { eachInPieces, mapInPieces, type Pause } from '../cluster/pause';
 import { possibleGpuPods } from '../cluster/pod-queries';
 import { formatRef, nodeRef, podRef } from '../cluster/ref';
-import { catchUp } from '../devices/gpus';
 import type { Problem } from '../diagnosis/problems';
 import { groupNodes } from './groups';
 import { describeNodes, summarizeNode, type NodeSummary } from './nodes';
@@ -44,7 +43,6 @@ export async function buildOverview(
   problems: readonly Problem[],
   { namespace, unexamined = 0, pause }: OverviewOptions = {},
 ): Promise<Overview> {
-  catchUp(cluster);
   const suspicions = new Map(problems.map((it) => [it.suspect, { ...it, severity: 'warning' as const }]));
   const problemOf = new Map(
     problems.toReversed().flatMap((problem) => problem.members.map((member) => [formatRef(member), problem] as const)),

@@ -16,7 +16,6 @@ import {
 import { mapInPieces, type Pause } from '../cluster/pause';
 import { specRequests } from '../cluster/requests';
 import type { Listing, Source } from '../cluster/source';
-import { notePod } from '../devices/gpus';
 import { unseenInventory, type Inventory } from '../devices/inventory';
 import { loadDevices } from '../devices/load';
 import { attachableVolumes, attachLimit } from './attachments';
@@ -86,7 +85,6 @@ async function loadClaims(source: Source, pod: Pod, context: FitContext): Promis
   const claims = Boolean(pod.spec.resourceClaims?.length);
   if (!claims && ![...specRequests(pod.spec).keys()].some((resource) => resource.includes('/'))) return;
   context.devices = await loadDevices(source, claims ? namespaceOf(pod) : undefined);
-  notePod(pod, context.devices);
 }
 
 async function loadNamespaces(source: Source, pod: Pod, context: FitContext): Promise<void> {

@@ -2,6 +2,7 @@ import { KINDS } from '../../core/cluster/kinds';
 import { isUnscheduled, type Pod } from '../../core/cluster/objects/pod';
 import { qualifiedName, type Ref } from '../../core/cluster/ref';
 import { ClusterStore } from '../../core/cluster/store';
+import { refreshDevices } from '../../core/devices/load';
 import { diagnose } from '../../core/diagnosis/diagnose';
 import { Inquiry } from '../../core/diagnosis/inquiry';
 import { resolveSubject, type Subject } from '../../core/diagnosis/subject';
@@ -68,7 +69,10 @@ async function diagnoseParts(
     const excerpt = new Excerpt(reader.store(), reader.parts);
     const view = source.over(excerpt);
     // To find a workload by its name again would take every pod.
-    const report = 'workload' in subject ? diagnoseWorkload(new Inquiry(view), subject.workload) : diagnose(view, ref);
+    const report =
+      'workload' in subject
+        ? refreshDevices(view).then(() => diagnoseWorkload(new Inquiry(view), subject.workload))
+        : diagnose(view, ref);
     await Promise.allSettled([report]);
     const { lacks } = excerpt;
     if (!lacks) return report;

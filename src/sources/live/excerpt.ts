@@ -5,6 +5,7 @@ import type { Node } from '../../core/cluster/objects/node';
 import type { Pod } from '../../core/cluster/objects/pod';
 import type { Amounts } from '../../core/cluster/requests';
 import { hasClaims } from '../../core/devices/gpus';
+import type { Inventory } from '../../core/devices/inventory';
 
 /** The pods of one namespace, or those of one node. */
 export type Part = { namespace: string; node?: undefined } | { node: string; namespace?: undefined };
@@ -78,6 +79,12 @@ export class Excerpt implements Cluster {
 
   podCoverage(): Coverage {
     return SEEN_ALL;
+  }
+
+  setDevices(inventory: Inventory): void {
+    // Without the slices, only its driver's pod shows that a node has GPUs by claim.
+    const needsPods = inventory.slices.seen !== 'all' && this.nodes().length > 0;
+    (needsPods ? this.holding('everything') : this.held).setDevices(inventory);
   }
 
   private holding(wanted: Part | 'everything'): Cluster {

@@ -4,6 +4,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Ref } from '../../core/cluster/ref';
 import type { Source } from '../../core/cluster/source';
 import { UserError } from '../../core/cluster/user-error';
+import { refreshDevices } from '../../core/devices/load';
 import type { Report } from '../../core/report/report';
 import { Api } from './api';
 import { diagnoseCold } from './cold';
@@ -58,6 +59,7 @@ export async function connect(options: ConnectOptions): Promise<LiveSource> {
   signal?.addEventListener('abort', close);
   try {
     await source.start(options.watch, options.earlyPast);
+    await refreshDevices(source);
     signal?.throwIfAborted();
     return source;
   } catch (error) {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { loadDevices } from '../../../src/core/devices/load';
+import { refreshDevices } from '../../../src/core/devices/load';
 import { rowsOf } from '../../../src/core/overview/outline';
 import { buildOverview } from '../../../src/core/overview/overview';
 import { occupancy } from '../../../src/core/report/render/view/node-groups';
@@ -9,7 +9,7 @@ import { node, pod } from '../../support/objects';
 
 async function described(objects, branch) {
   const source = sourceOf(objects);
-  await loadDevices(source);
+  await refreshDevices(source);
   return rowsOf(await buildOverview(source.cluster, []), branch).map(({ description }) => description);
 }
 

@@ -1,13 +1,11 @@
 import fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { stringify } from 'yaml';
-import { loadDevices } from '../../../src/core/devices/load';
 import { loadClusterFacts } from '../../../src/core/manifest/facts';
 import { lint, reportOf } from '../../../src/core/manifest/lint';
 import { parseManifest } from '../../../src/core/manifest/parse';
 import { parsePart } from '../../../src/core/manifest/parse/part';
 import { reread } from '../../../src/core/manifest/parse/reread';
-import { slice } from '../../support/devices';
 import { sourceOf } from '../../support/diagnosis';
 import { node, pod, slim, workload } from '../../support/objects';
 import { afterKeystroke, everythingIn, keystrokes } from './keystrokes';
@@ -159,20 +157,5 @@ describe('linting again', function () {
     });
     await fc.assert(property, { ...SEED, numRuns: 30 });
     for (const severity of ['warning', 'info']) assert.ok(seen.has(`${severity} manifest/rollout-deadlock`), severity);
-  });
-});
-
-describe('what lint remembers of a node', () => {
-  it('is dropped when the node turns out to have its GPUs by claim', async () => {
-    const claimed = node('claimed', { labels: { 'nvidia.com/gpu.present': 'true', pool: 'new' } });
-    const text = stringify(deployment('model', { nodeSelector: { pool: 'new' } }));
-    const fresh = () => sourceOf([node('plain', { gpus: 1 }), claimed, slice('claimed', 1)]);
-    const codes = async (source) =>
-      lint(text, { facts: await loadClusterFacts(source) }).findings.map(({ code }) => code);
-    const [early, late] = [fresh(), fresh()];
-    const before = await codes(early);
-    await Promise.all([loadDevices(early), loadDevices(late)]);
-    assert.notDeepEqual(await codes(late), before);
-    assert.deepEqual(await codes(early), await codes(late));
   });
 });

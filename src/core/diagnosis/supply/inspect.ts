@@ -10,7 +10,6 @@ import {
 } from '../../cluster/node-health';
 import type { Node } from '../../cluster/objects/node';
 import { publishedGpus } from '../../devices/gpus';
-import { loadDevices } from '../../devices/load';
 import type { Chain, LogExcerpt } from '../../report/exhibits';
 import type { Finding } from '../../report/report';
 import type { Hit } from '../../signatures/analysis';
@@ -124,7 +123,6 @@ function mainResource(cluster: Cluster, node: Node): string {
 /** Everything that is wrong with a node's GPU stack, even while it still offers GPUs. Worked out once in an inquiry. */
 export async function inspectNode(probe: Probe, node: Node, wanted?: string): Promise<Inspection> {
   const { inquiry } = probe;
-  await inquiry.once('devices', () => loadDevices(inquiry.source));
   const resource = wanted ?? mainResource(inquiry.source.cluster, node);
   // Intel's label marks ordinary machines too, so its GPU is missed only when a pod asks for it.
   const awaited = wanted !== undefined && vendorOf(wanted) === 'intel' && gpuSign(node)?.vendor === 'intel';

@@ -3,6 +3,7 @@ import type { Pause } from '../../cluster/pause';
 import type { Ref } from '../../cluster/ref';
 import type { Source } from '../../cluster/source';
 import { whatIf } from '../../cluster/what-if';
+import { withOwnClaims } from '../../devices/load';
 import { placeInPieces, type Placement } from '../../diagnosis/scheduling/placement';
 import { podsOf } from '../../diagnosis/workload';
 import type { Code } from '../../report/catalogue';
@@ -78,7 +79,7 @@ async function contextFor(site: PodSite, pod: Pod, source: Source, pause?: Pause
 }
 
 export async function outlookOf(site: PodSite, { source, facts }: ClusterView, pause?: Pause): Promise<Outlook> {
-  const pod = admittedPod(site, facts);
+  const pod = await withOwnClaims(admittedPod(site, facts), source);
   const context = await contextFor(site, pod, source, pause);
   const placement = await placeInPieces(pod, context, pause);
   const fitting = placement.all.filter(({ verdict }) => verdict === 'fits').length;

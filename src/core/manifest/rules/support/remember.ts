@@ -1,38 +1,36 @@
 import type { Cluster } from '../../../cluster/cluster';
+import { gpuModel } from '../../../cluster/gpu';
 import type { Node } from '../../../cluster/objects/node';
-import { publishedGpus, publishersRevision } from '../../../devices/gpus';
+import { publishedGpus } from '../../../devices/gpus';
 
 const MOST_REMEMBERED = 500;
 
 interface Memory {
   nodes: readonly Node[];
-  /** Which of them had GPUs by claim. That is not written in the node, and can change while it does not. */
-  published: boolean[];
-  publishers: number;
   answers: Map<string, unknown>;
 }
 
 const memories = new WeakMap<Cluster, Memory>();
 
 /** All that a rule may read of a node. A heartbeat or a pulled image changes none of it. */
-function traitsOf({ metadata, spec, status }: Node): string {
-  return JSON.stringify([metadata.name, metadata.labels, spec.taints, status.capacity, status.allocatable]);
+function traitsOf(node: Node): string {
+  const { metadata, spec, status } = node;
+  const byClaim = publishedGpus(node) && [gpuModel(node)];
+  return JSON.stringify([metadata.name, metadata.labels, spec.taints, status.capacity, status.allocatable, byClaim]);
 }
 
 /** The same object for as long as no node's traits change. */
 export function answersFor(cluster: Cluster): Memory['answers'] {
   const nodes = cluster.nodes();
   const last = memories.get(cluster);
-  const publishers = publishersRevision();
-  if (last?.nodes === nodes && last.publishers === publishers) return last.answers;
-  const published = nodes.map((node) => publishedGpus(node) !== undefined);
+  if (last?.nodes === nodes) return last.answers;
   const isAsBefore = (old: Node, at: number): boolean => {
     const node = nodes[at];
-    return published[at] === last?.published[at] && (node === old || (!!node && traitsOf(node) === traitsOf(old)));
+    return node === old || (!!node && traitsOf(node) === traitsOf(old));
   };
   const holds = last?.nodes.length === nodes.length && last.nodes.every(isAsBefore);
   const answers = holds ? last.answers : new Map<string, unknown>();
-  memories.set(cluster, { nodes, published, publishers, answers });
+  memories.set(cluster, { nodes, answers });
   return answers;
 }
 

@@ -7,7 +7,6 @@ import { allContainers, type PodSpec } from '../../../cluster/objects/pod';
 import { allocatableOf, capacityOf, specRequests } from '../../../cluster/requests';
 import { own } from '../../../cluster/shape';
 import { tolerates, untoleratedTaints } from '../../../cluster/tolerations';
-import { publishedGpus } from '../../../devices/gpus';
 import { autoscaledNode, autoscalerPod } from '../../../diagnosis/waits/autoscaler-presence';
 import { affinityBlockers } from '../../../scheduling/filters/node-affinity';
 import { NodeKinds } from './node-kinds';
@@ -32,9 +31,8 @@ function measureRoom(node: Node, resource: string): number {
 
 const rooms = new WeakMap<Node, Map<string, number>>();
 
-/** Kept by node, so that a change to one does not have the others measured again. GPUs by claim are not in the node. */
+/** Kept by node, so that a change to one does not have the others measured again. */
 export function roomOn(node: Node, resource: string): number {
-  if (publishedGpus(node)) return measureRoom(node, resource);
   let known = rooms.get(node);
   if (!known) rooms.set(node, (known = new Map<string, number>()));
   let room = known.get(resource);
