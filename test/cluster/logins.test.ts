@@ -179,6 +179,25 @@ describe('logging in', function () {
     });
   }
 
+  it("reaches a cluster that only the system trusts, through Node's settings, and names one of them", async () => {
+    const kubectl = arrange({ config: config({ token: ONE }, { 'certificate-authority': undefined }) });
+    const authority = path.join(dir, 'ca.crt');
+    const diagnose = (...settings) =>
+      lab.run('env', [`KUBECONFIG=${dir}/config`, ...settings, process.execPath, path.resolve('dist/cli.js'), 'diagnose']);
+    assert.equal((await kubectl('get', '--raw', '/api')).status, 1);
+    assert.match((await diagnose()).stderr, /names no authority.*NODE_EXTRA_CA_CERTS/);
+    assert.equal((await diagnose(`NODE_EXTRA_CA_CERTS=${authority}`)).status, 0);
+    assert.equal((await diagnose('NODE_OPTIONS=--use-openssl-ca', `SSL_CERT_FILE=${authority}`)).status, 0);
+  });
+
+  it('does not run a program that the kuberc denies', async () => {
+    const kuberc = { kind: 'Preference', credentialPluginPolicy: 'DenyAll' };
+    arrange({ config: config(exec()), status: { token: ONE }, kuberc });
+    setEnvironment({ KUBERC: path.join(dir, 'kuberc') });
+    await failsWith(logIn(), /was not run, as the credential plugin policy in .*kuberc does not allow it/);
+    assert.equal(fs.existsSync(path.join(dir, 'runs')), false);
+  });
+
   it('keeps its tunnels open for the next request', async () => {
     arrange({ config: config({ token: ONE }, proxyAs('me')) });
     await logIn();

@@ -174,7 +174,7 @@ export class Api {
     const signals = signal ? [this.closed, signal] : [this.closed];
     for (const each of signals) each.addEventListener('abort', cancel);
     if (signals.some(({ aborted }) => aborted)) cancel();
-    const failure = (error: unknown): UserError => connectionError(server, stop.signal.reason ?? error, grant.proxy);
+    const failure = (error: unknown): UserError => connectionError(server, stop.signal.reason ?? error, grant);
     const finish = (): void => {
       clearTimeout(timer);
       for (const each of signals) each.removeEventListener('abort', cancel);

@@ -3,7 +3,8 @@ import { isRecord, text } from '../../core/cluster/shape';
 import { UserError } from '../../core/cluster/user-error';
 import { errorCode } from '../error-code';
 
-const UNTRUSTED = /CERT|SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/;
+const UNKNOWN_ISSUER = /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/;
+const UNTRUSTED = new RegExp(`CERT|${UNKNOWN_ISSUER.source}`);
 const MAX_QUOTE = 300;
 
 /** The server answered with a failure. The message is a whole sentence for the user. */
@@ -154,17 +155,22 @@ function socksError(proxy: URL, server: string, error: Error): UserError {
   return proxyFailed(proxy, error, message.includes('timed out') ? 'ETIMEDOUT' : /\bE[A-Z_]{3,}\b/.exec(message)?.[0]);
 }
 
+interface Route {
+  proxy?: URL;
+  options: { ca?: unknown };
+}
+
 /** Words a failure of the connection. Only its code is passed on, as a message can quote an address with a password. */
-export function connectionError(server: string, error: unknown, proxy?: URL): UserError {
+export function connectionError(server: string, error: unknown, { proxy, options }: Route): UserError {
   if (error instanceof UserError) return error;
   if (proxy?.protocol.startsWith('socks') && error instanceof Error && !errorCode(error)) {
     return socksError(proxy, server, error);
   }
   const code = errorCode(error) ?? 'ECONNRESET';
-  return new ConnectionError(describeCode(server, code), code);
+  return new ConnectionError(describeCode(server, code, Boolean(options.ca)), code);
 }
 
-function describeCode(server: string, code: string): string {
+function describeCode(server: string, code: string, namesAuthority: boolean): string {
   if (code === 'ECONNREFUSED') {
     return t('{0} refused the connection. Check that the cluster is up and that the context is the right one.', server);
   }
@@ -173,6 +179,13 @@ function describeCode(server: string, code: string): string {
   }
   if (/^ERR_(OSSL|SSL_.*ALERT)/.test(code)) {
     return t('{0} could not use your client certificate ({1}). Get a fresh kubeconfig for the cluster.', server, code);
+  }
+  if (!namesAuthority && UNKNOWN_ISSUER.test(code)) {
+    return t(
+      'The certificate of {0} is not trusted ({1}), and the kubeconfig names no authority. If kubectl trusts it through your system, set NODE_EXTRA_CA_CERTS to the file of that authority.',
+      server,
+      code,
+    );
   }
   if (UNTRUSTED.test(code)) {
     return t('The certificate of {0} is not trusted ({1}). Get a fresh kubeconfig for the cluster.', server, code);

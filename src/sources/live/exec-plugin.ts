@@ -1,12 +1,16 @@
 import { t } from '@vscode/l10n';
-import { execFile, type ChildProcess, type ExecFileException } from 'node:child_process';
+import spawn from 'cross-spawn';
+import type { ChildProcess, ChildProcessWithoutNullStreams } from 'node:child_process';
+import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { list, object, or, scalar, text, flag, type Shaped } from '../../core/cluster/shape';
 import { UserError } from '../../core/cluster/user-error';
 import { redact } from '../../core/report/redact';
+import { errorCode } from '../error-code';
 import { oneLine } from './errors';
 import type { Entry, Target } from './kubeconfig';
+import { allowedProgram } from './kuberc';
 
 /** Long enough for a login in the browser. */
 const DEADLINE_MS = 120_000;
@@ -14,6 +18,9 @@ const DEADLINE_MS = 120_000;
 const PROMPT_MS = 1000;
 const LAST_OUTPUT_MS = 200;
 const MAX_QUOTE = 600;
+const MAX_OUTPUT = 2 ** 20;
+/** A program that ignores a polite signal would outlast the deadline. */
+const KILL = 'SIGKILL';
 
 export interface ExecOptions {
   timeout?: number;
@@ -75,19 +82,43 @@ function relayPrompts(child: ChildProcess, command: string, onPrompt: (sentence:
   });
 }
 
-function describeFailure({ command, installHint }: Plugin, error: ExecFileException, stderr: string): string {
-  if (error.code === 'ENOENT') {
+interface Run {
+  stdout: string;
+  stderr: string;
+  /** The exit status, the signal, or why it could not be started. */
+  outcome?: number | string;
+  /** We ended it. */
+  killed?: boolean;
+}
+
+async function finished(child: ChildProcessWithoutNullStreams, timeout: number): Promise<Run> {
+  // The timer of `spawn` would hold up the command line's exit when the program is missing.
+  const deadline = setTimeout(() => child.kill(KILL), timeout);
+  const output = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr'] as const) {
+    child[name].setEncoding('utf8').on('data', (chunk: string) => (output[name] = (output[name] + chunk).slice(-MAX_OUTPUT)));
+    // A browser that the program has opened inherits its output, and keeps that open.
+    child.once('exit', () => setTimeout(() => setImmediate(() => child[name].destroy()), LAST_OUTPUT_MS).unref());
+  }
+  child.stdin.end();
+  const outcome = await once(child, 'close').then(() => child.exitCode ?? child.signalCode ?? undefined, errorCode);
+  clearTimeout(deadline);
+  return { ...output, outcome, killed: child.killed };
+}
+
+function describeFailure({ command, installHint }: Plugin, { outcome, killed, stderr }: Run): string {
+  if (outcome === 'ENOENT') {
     return installHint
       ? t('The login program {0} was not found: {1}', command, oneLine(installHint))
       : t('The login program {0} was not found. Install it, or put it on your PATH.', command);
   }
   const said = lastWords(stderr);
-  if (error.killed) {
+  if (killed) {
     return said
       ? t('The login program {0} did not finish ({1}). Log in with kubectl, then connect again.', command, said)
       : t('The login program {0} did not finish. Log in with kubectl, then connect again.', command);
   }
-  const cause = said || String(error.code ?? error.signal);
+  const cause = said || String(outcome);
   return t('The login program {0} failed ({1}). Log in with kubectl, then connect again.', command, cause);
 }
 
@@ -114,19 +145,12 @@ export async function runExecPlugin(
     ...Object.fromEntries(exec.env.map(({ name, value }) => [name, value])),
     KUBERNETES_EXEC_INFO: await execInfo(exec, target),
   };
-  const stdout = await new Promise<string>((resolve, reject) => {
-    // A program that ignores a polite signal would outlast the deadline.
-    const options = { env, signal, timeout, killSignal: 'SIGKILL', windowsHide: true } as const;
-    const child = execFile(exec.command, exec.args, options, (error, output, stderr) => {
-      if (error) reject(new UserError(describeFailure(exec, error, stderr)));
-      else resolve(output);
-    });
-    child.stdin?.end();
-    // A browser that the program has opened inherits its standard error, and keeps that open.
-    child.once('exit', () => setTimeout(() => child.stderr?.destroy(), LAST_OUTPUT_MS).unref());
-    if (onPrompt) relayPrompts(child, exec.command, onPrompt);
-  });
-  const result = parseStatus(stdout);
+  const program = await allowedProgram(exec.command);
+  const child = spawn(program, exec.args, { env, signal, killSignal: KILL, windowsHide: true });
+  if (onPrompt) relayPrompts(child, exec.command, onPrompt);
+  const run = await finished(child, timeout);
+  if (run.outcome !== 0) throw new UserError(describeFailure(exec, run));
+  const result = parseStatus(run.stdout);
   if (result?.token || result?.clientCertificateData) return result;
   throw new UserError(t('The login program {0} gave no credential. Check that kubectl can log in.', exec.command));
 }

@@ -1,11 +1,11 @@
 import { t } from '@vscode/l10n';
 import { readFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import path from 'node:path';
 import { isRecord, scalar, text } from '../../core/cluster/shape';
 import { UserError } from '../../core/cluster/user-error';
 import { decode } from '../decode';
 import { errorCode } from '../error-code';
+import { inKubeFolder } from './places';
 
 /** The settings under `cluster`, `user` or `context` of one named entry. */
 export type Entry = Record<string, unknown>;
@@ -34,7 +34,7 @@ export interface Target extends ContextInfo {
 
 function candidateFiles(explicit?: string): string[] {
   const listed = explicit ? [explicit] : (process.env.KUBECONFIG ?? '').split(path.delimiter).filter(Boolean);
-  return listed.length > 0 ? listed.map((file) => path.resolve(file)) : [path.join(homedir(), '.kube', 'config')];
+  return listed.length > 0 ? listed.map((file) => path.resolve(file)) : [inKubeFolder('config')];
 }
 
 async function readDocument(file: string): Promise<Entry | undefined> {

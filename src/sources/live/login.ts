@@ -138,8 +138,8 @@ export class Login {
     const applied: RequestOptions = {};
     await config.applyToHTTPSOptions(applied);
     const { headers, auth, agent: given, ...secure } = applied;
-    // As for kubectl, the kubeconfig's authority need not be a root.
-    const tls = { ...secure, allowPartialTrustChain: true };
+    // As for kubectl, the kubeconfig's authority need not be a root. The option makes Node ignore NODE_EXTRA_CA_CERTS.
+    const tls = { ...secure, allowPartialTrustChain: Boolean(secure.ca) };
     const fresh = proxy && !isSocks ? tunnelAgent(proxy, url, tls as ConnectionOptions) : (given as Agent);
     const agent = this.keepAlive(fresh, String(tls.cert));
     // A cluster that names no authority needs the system's, which only the editor's route brings.

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
-import { homedir } from 'node:os';
 import path from 'node:path';
 import { UserError } from '../../core/cluster/user-error';
+import { inKubeFolder } from '../../sources/live/places';
 
 export const KUBERNETES_EXTENSION = 'ms-kubernetes-tools.vscode-kubernetes-tools';
 
@@ -42,7 +42,7 @@ export function kubeconfigOf(place: KubeconfigPath, listed = process.env.KUBECON
   if (place.pathType === 'wsl') {
     throw new UserError(t('The Kubernetes extension reads its kubeconfig in WSL. Open a WSL window, and try again.'));
   }
-  const usual = listed?.length ? listed : path.join(homedir(), '.kube', 'config');
+  const usual = listed?.length ? listed : inKubeFolder('config');
   if (place.hostPath === usual) return undefined;
   if (place.hostPath.includes(path.delimiter)) {
     throw new UserError(
