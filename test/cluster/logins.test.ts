@@ -183,7 +183,13 @@ describe('logging in', function () {
     const kubectl = arrange({ config: config({ token: ONE }, { 'certificate-authority': undefined }) });
     const authority = path.join(dir, 'ca.crt');
     const diagnose = (...settings) =>
-      lab.run('env', [`KUBECONFIG=${dir}/config`, ...settings, process.execPath, path.resolve('dist/cli.js'), 'diagnose']);
+      lab.run('env', [
+        `KUBECONFIG=${dir}/config`,
+        ...settings,
+        process.execPath,
+        path.resolve('dist/cli.js'),
+        'diagnose',
+      ]);
     assert.equal((await kubectl('get', '--raw', '/api')).status, 1);
     assert.match((await diagnose()).stderr, /names no authority.*NODE_EXTRA_CA_CERTS/);
     assert.equal((await diagnose(`NODE_EXTRA_CA_CERTS=${authority}`)).status, 0);

@@ -24,6 +24,12 @@ describe('sharing from the editor', () => {
     assert.match(await vscode.env.clipboard.readText(), /password=\\?\[redacted/);
   });
 
+  it('does not save a snapshot over another file', async () => {
+    const path = writeInWorkspace('kubeconfig.json', '{"kind":"Config"}');
+    await run('saveSnapshot', { path });
+    assert.equal(fs.readFileSync(path, 'utf8'), '{"kind":"Config"}');
+  });
+
   it('saves a snapshot that opens to the same cause', async () => {
     const path = writeInWorkspace('shared.json', '');
     await run('saveSnapshot', { path });

@@ -1,10 +1,10 @@
 import { t } from '@vscode/l10n';
 import type { Command } from 'commander';
-import { realpath } from 'node:fs/promises';
 import { UserError } from '../../core/cluster/user-error';
 import { visibleLine } from '../../core/report/render/view/visible';
 import { capture } from '../../core/snapshot/capture';
 import { describeCapture } from '../../core/snapshot/summary';
+import { destinationOf } from '../../sources/snapshot/destination';
 import { writeSnapshot } from '../../sources/snapshot/write';
 import type { SharedOptions } from '../options';
 import { print } from '../output';
@@ -16,26 +16,19 @@ Examples:
   gpu-doctor snapshot ml.json -n ml --anonymize
   gpu-doctor diagnose --from cluster.json.gz`;
 
-async function isSameFile(...names: string[]): Promise<boolean> {
-  const [first, second] = await Promise.all(names.map((name) => realpath(name).catch(() => undefined)));
-  return first !== undefined && first === second;
-}
-
 export function addSnapshot(program: Command): void {
   program
     .command('snapshot')
     .summary('save what the diagnoses need as one file to share')
     .description('Save what the diagnoses need as one file, with secrets masked. --from opens it with no cluster.')
-    .argument('<file>', 'the file to write, gzipped if its name ends in .gz')
+    .argument('<file>', 'the file to write, gzipped if its name ends in .gz; only an older snapshot is replaced')
     .usage('FILE [--anonymize] [options]')
     .option('--anonymize', 'also replace names, addresses and images')
     .addHelpText('after', EXAMPLES)
     .action(async (file: string, { anonymize }: { anonymize?: boolean }, command: Command) => {
       const options = command.optsWithGlobals<SharedOptions>();
       if (!file.trim() || file === '-') throw new UserError(t('Name the file to write, such as cluster.json.gz.'));
-      if (options.from && (await isSameFile(file, options.from))) {
-        throw new UserError(t('{0} is the file that is being read. Give the snapshot another name.', file));
-      }
+      await destinationOf(file, options.from);
       const snapshot = await withSource(options, (it) => capture(it, { namespace: options.namespace, anonymize }));
       await writeSnapshot(snapshot, file);
       await print(describeCapture(snapshot, file).map((sentence) => `${visibleLine(sentence)}\n`));

@@ -96,7 +96,9 @@ async function finished(child: ChildProcessWithoutNullStreams, timeout: number):
   const deadline = setTimeout(() => child.kill(KILL), timeout);
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'] as const) {
-    child[name].setEncoding('utf8').on('data', (chunk: string) => (output[name] = (output[name] + chunk).slice(-MAX_OUTPUT)));
+    child[name]
+      .setEncoding('utf8')
+      .on('data', (chunk: string) => (output[name] = (output[name] + chunk).slice(-MAX_OUTPUT)));
     // A browser that the program has opened inherits its output, and keeps that open.
     child.once('exit', () => setTimeout(() => setImmediate(() => child[name].destroy()), LAST_OUTPUT_MS).unref());
   }

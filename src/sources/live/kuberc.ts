@@ -20,7 +20,9 @@ async function readPolicy(file: string, mustExist: boolean): Promise<Policy | un
   const content = await readFile(file).then(decode, (error: unknown) => {
     if (!mustExist) return '';
     const code = errorCode(error) ?? '';
-    throw new UserError(t('KUBERC names {0}, which could not be read ({1}). Correct the path or unset it.', file, code));
+    throw new UserError(
+      t('KUBERC names {0}, which could not be read ({1}). Correct the path or unset it.', file, code),
+    );
   });
   if (!/^[^#\n]*credentialPlugin/m.test(content)) return undefined;
   const { loadAll } = await import('js-yaml');
@@ -47,8 +49,10 @@ export async function allowedProgram(command: string, machine: Machine = process
   const program = findProgram(command, machine);
 
   if ((type === '' || type === 'AllowAll') && !allowed) return program ?? command;
-  if (type !== 'DenyAll' && (type !== 'Allowlist' || !allowed?.length || allowed.includes(''))) throw faultyPolicy(file);
-  if (type === 'Allowlist' && program && allowed?.some((name) => findProgram(name, machine) === program)) return program;
+  if (type !== 'DenyAll' && (type !== 'Allowlist' || !allowed?.length || allowed.includes('')))
+    throw faultyPolicy(file);
+  if (type === 'Allowlist' && program && allowed?.some((name) => findProgram(name, machine) === program))
+    return program;
   throw new UserError(
     program || type === 'DenyAll'
       ? t('The login program {0} was not run, as the credential plugin policy in {1} does not allow it.', command, file)

@@ -4,6 +4,7 @@ import { flag, object, text } from '../../core/cluster/shape';
 import { UserError } from '../../core/cluster/user-error';
 import { capture } from '../../core/snapshot/capture';
 import { describeCapture } from '../../core/snapshot/summary';
+import { destinationOf } from '../../sources/snapshot/destination';
 import { writeSnapshot } from '../../sources/snapshot/write';
 import { withoutLinks } from '../messages';
 import { pauser } from '../pauser';
@@ -38,9 +39,7 @@ export async function saveSnapshot(session: Session, argument: unknown): Promise
   if (!source) throw new UserError(t('No cluster is open. Connect to one, or open a dump, and try again.'));
   const chosen = choices(argument) ?? (await ask(session.namespace));
   if (!chosen) return;
-  if (source.origin.type === 'dump' && source.origin.path === chosen.path) {
-    throw new UserError(t('{0} is the file that is being read. Give the snapshot another name.', chosen.path));
-  }
+  await destinationOf(chosen.path, source.origin.type === 'dump' ? source.origin.path : undefined);
   const progress = {
     location: vscode.ProgressLocation.Notification,
     title: t('Saving the snapshot'),

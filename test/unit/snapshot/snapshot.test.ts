@@ -110,12 +110,13 @@ describe('a snapshot', function () {
   });
 
   it('leaves the old file, and nothing else, when writing fails', async () => {
-    const file = fileOf('old');
+    const old = fs.readFileSync(VERSION_1, 'utf8');
+    const file = fileOf(old);
     const snapshot = await capture(demoSource());
     await assert.rejects(writeSnapshot(snapshot, file, AbortSignal.abort()));
     await failsWith(writeSnapshot(snapshot, `${file}.d/a.json`), /could not be written \(ENOENT\)/);
     await failsWith(writeSnapshot(snapshot, path.dirname(file)), /not a regular file/);
     assert.deepEqual(fs.readdirSync(path.dirname(file)), ['a.json']);
-    assert.equal(fs.readFileSync(file, 'utf8'), 'old');
+    assert.equal(fs.readFileSync(file, 'utf8'), old);
   });
 });
