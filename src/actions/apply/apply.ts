@@ -9,17 +9,12 @@ import { commandFor, kubectl } from '../../core/report/command';
 import type { Step } from '../../core/report/fix';
 import type { LiveSource } from '../../sources/live';
 import { isNotFound, reasonOf } from '../../sources/live/errors';
-import type { Writer } from '../../sources/live/writer';
 import { Conflict, onLatest } from './guard';
 import { agreeOn, contentOf, metaOf, readObject, recordOf, refOf } from './objects';
 import type { Change } from './plan';
+import type { Access } from './send';
 import { describeChange } from './wording';
 import { deleteWrite, patchOf, patchWrite } from './writes';
-
-export interface Access {
-  source: LiveSource;
-  writer: Writer;
-}
 
 export interface Applied {
   /** What has happened, in order. */

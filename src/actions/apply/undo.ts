@@ -6,10 +6,10 @@ import { commandFor } from '../../core/report/command';
 import type { WritingStep } from '../../core/report/fix';
 import type { LiveSource } from '../../sources/live';
 import { reasonOf } from '../../sources/live/errors';
-import type { Access } from './apply';
 import { Conflict, onLatest } from './guard';
 import { agreeOn, contentOf, difference, metaOf, readObject } from './objects';
 import type { Change } from './plan';
+import type { Access } from './send';
 import { whyFinal } from './wording';
 import { deleteWrite, patchWrite } from './writes';
 

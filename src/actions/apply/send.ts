@@ -1,0 +1,68 @@
+import { t } from '@vscode/l10n';
+import { formatRef } from '../../core/cluster/ref';
+import type { RawObject } from '../../core/cluster/source';
+import { UserError } from '../../core/cluster/user-error';
+import { commandFor } from '../../core/report/command';
+import { describe } from '../../core/report/steps';
+import type { LiveSource } from '../../sources/live';
+import { ApiError, ConnectionError } from '../../sources/live/errors';
+import { rest } from '../../sources/live/retry';
+import type { Write, Writer } from '../../sources/live/writer';
+
+export interface Access {
+  source: LiveSource;
+  writer: Writer;
+}
+
+const SENDS = 3;
+/** The pauses between reads of a server that does not answer. */
+const WAITS_MS = [500, 1500, 4000];
+
+/** A write was sent, and neither its answer nor a later read says what became of it. */
+export class UnknownOutcome extends UserError {}
+
+/** Only a 4xx says that nothing was stored. A timeout or a proxy's 502 can follow a write that went through. */
+function mayHaveLanded(error: unknown): error is UserError {
+  return error instanceof ApiError ? error.status < 400 || error.status >= 500 : error instanceof ConnectionError;
+}
+
+async function readAgain(source: LiveSource, { target }: Write, lost: UserError): Promise<RawObject | undefined> {
+  for (const wait of [0, ...WAITS_MS]) {
+    await rest(wait, source.api.closed);
+    const reading = await source.get(target);
+    if (reading.state !== 'unseen') return reading.state === 'found' ? reading.value : undefined;
+  }
+  throw new UnknownOutcome(
+    t(
+      'The server did not confirm the write to {0}, and the object cannot be read now, so it may or may not have been changed. {1} To see what stands, run: {2}',
+      formatRef(target),
+      lost.message,
+      commandFor([describe(target)], source.origin) ?? '',
+    ),
+  );
+}
+
+/**
+ * Sends a write that is safe to repeat, because it names its object and is bound to a uid or a version. When the answer
+ * is lost, `hasLanded` judges the object as it is then, and the write is sent again if need be. Gives the object, or
+ * nothing if it is gone. Any error but `UnknownOutcome` means that the write was not made.
+ */
+export async function sendSurely(
+  { source, writer }: Access,
+  write: Write,
+  hasLanded: (now: RawObject | undefined) => boolean,
+): Promise<RawObject | undefined> {
+  let lost: UserError | undefined;
+  for (let sent = 1; ; sent++) {
+    try {
+      return await writer.send(write);
+    } catch (error) {
+      if (mayHaveLanded(error)) lost = error;
+      if (!lost) throw error;
+      // A repeat is refused if the first write has arrived after all.
+      const now = await readAgain(source, write, lost);
+      if (hasLanded(now)) return now;
+      if (error !== lost || sent === SENDS) throw error;
+    }
+  }
+}
