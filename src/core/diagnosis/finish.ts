@@ -6,6 +6,7 @@ import { commandFor } from '../report/command';
 import type { Exhibits } from '../report/exhibits';
 import type { Report } from '../report/report';
 import { withAdminRequest } from './ask-admin';
+import { stillToDo } from './fixes/still-to-do';
 import type { Probe } from './inquiry';
 
 function gather(all: readonly Exhibits[]): Exhibits {
@@ -32,7 +33,9 @@ export async function finish({ inquiry, unseen }: Probe, report: Omit<Report, 'u
   const findings = await Promise.all(
     report.findings.map(async (finding) => ({
       ...finding,
-      fixes: await Promise.all(finding.fixes.map((fix) => withTargets(inquiry, fix))),
+      fixes: await Promise.all(
+        stillToDo(finding.fixes, inquiry.source.cluster).map((fix) => withTargets(inquiry, fix)),
+      ),
     })),
   );
   return complete(withAdminRequest({ ...report, findings, unseen: distinctUnseen(unseen) }), inquiry.source.origin);

@@ -4,6 +4,7 @@ import { podRef } from '../../cluster/ref';
 import { allocatableOf } from '../../cluster/requests';
 import { DCGM } from '../../investigation/dcgm-container';
 import type { Fix } from '../../report/fix';
+import { shellWord } from '../../report/shell';
 import { advice } from '../../report/steps';
 import { toYaml } from '../../report/yaml';
 import { withTool } from '../../signatures/remedies';
@@ -14,6 +15,20 @@ export function cordonNode(node: string): Fix {
   const text = t('Running pods stay, and no new ones come until you uncordon the node.');
   const fix: Fix = { title: t('Cordon {0}', node), steps: [{ action: 'cordon', node }], risk: { level: 'low', text } };
   return withTool(fix, 'cordonNode', node);
+}
+
+/** The step after a cordon. A pod that crashes keeps its place on the node, and its GPUs. */
+export function drainNode(subject: PodCase): Fix[] {
+  const node = nodeNameOf(subject);
+  if (!nodeOf(subject)?.spec.unschedulable) return [];
+  const how = t(
+    'The node is cordoned, which moves no pod. Move them with "{0}".',
+    `kubectl drain ${shellWord(`node/${node}`)} --ignore-daemonsets`,
+  );
+  const text = t('Every pod on the node stops.');
+  return [
+    withTool({ title: t('Drain {0}', node), steps: [advice(how)], risk: { level: 'high', text } }, 'drainNode', node),
+  ];
 }
 
 export function reproduce(subject: PodCase): Fix {

@@ -5,7 +5,7 @@ import type { Fix } from '../../report/fix';
 import type { Finding } from '../../report/report';
 import { advice } from '../../report/steps';
 import { readKernelLog, withTool } from '../../signatures/remedies';
-import { burnTest, cordonNode, reproduce, stabilise } from '../fixes/test-node';
+import { burnTest, cordonNode, drainNode, reproduce, stabilise } from '../fixes/test-node';
 import type { PodCase } from '../inquiry';
 import type { Spread } from './compare';
 import type { Blame } from './failure';
@@ -72,6 +72,7 @@ export function suspectNode(subject: PodCase, crash: Finding, blame: Blame, spre
       cordonNode(node),
       ...(differences.length > 0 ? [withTool(align, 'compareNodes', node)] : []),
       readKernelLog(node),
+      ...drainNode(subject),
       reproduce(subject),
       ...burnTest(subject),
       // A stop-gap for the card is no answer while the node's software is in doubt.
