@@ -1,14 +1,16 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
+import { findControlPlaneProgram } from '../../scripts/lib/tools.mjs';
 import { runToEnd, untilRunning } from '../../src/actions/helper-pods/follow';
 import { Ledger } from '../../src/actions/helper-pods/ledger';
 import { leftovers, remove, withPod } from '../../src/actions/helper-pods/life';
-import { requireKubectl, shellArguments } from '../../src/actions/helper-pods/shell';
+import { requireKubectl, requireShell, shellArguments } from '../../src/actions/helper-pods/shell';
 import { copyPod } from '../../src/core/investigation/copy';
 import { hardwareFacts } from '../../src/core/investigation/hardware-facts';
 import { hardwareReport } from '../../src/core/investigation/hardware-report';
-import { kernelLogOf, kernelLogPod } from '../../src/core/investigation/kernel-log';
+import { kernelLogPod } from '../../src/core/investigation/kernel-log';
 import { toMarkdown } from '../../src/core/investigation/markdown';
+import { noteOn } from '../../src/core/investigation/notes';
 import { testPod } from '../../src/core/investigation/test-pod';
 import { readTest } from '../../src/core/investigation/test-result';
 import { connect } from '../../src/sources/live';
@@ -36,7 +38,7 @@ describe('helper pods on a real API server', function () {
     namespace,
     node: source.cluster.node(name),
   });
-  const following = (signal = new AbortController().signal) => ({ source: () => source, signal });
+  const following = (signal = new AbortController().signal) => ({ source, signal });
   const pathOf = ({ ref }) => `/api/v1/namespaces/${ref.namespace}/pods/${ref.name}`;
   const ours = async () => (await lab.request('GET', '/api/v1/pods?labelSelector=gpu-doctor/helper')).items;
   const lend = (helper, use) => withPod(access, helper, use, assert.fail);
@@ -110,15 +112,13 @@ describe('helper pods on a real API server', function () {
     assert.equal(spec.runtimeClassName, 'helper-nvidia');
     assert.ok(spec.tolerations.some(({ key }) => key === 'team'));
 
-    const write = async (gathered) => toMarkdown(hardwareReport(await hardwareFacts(source, place().node, gathered)));
-    const report = await write({
-      kernelLog: { at: 0, text: kernelLogOf(kernel.run, 'gpu-a') },
-      tests: { 'burn-test': { at: 0, result: readTest(run, 'gpu-a'), output: run.log } },
-    });
+    const write = async (notes) =>
+      toMarkdown(hardwareReport(await hardwareFacts(source, place().node, { notes, unseen: [] })));
+    const report = await write([noteOn('kernel-log', kernel.run, 'gpu-a', 0), noteOn('burn-test', run, 'gpu-a', 0)]);
     assert.ok(report.includes(`| 00000000:5E:00.0 | NVIDIA A10 | 1320000000001 | ${UUIDS[1]} | 94.02.5C.00.04 | 79 |`));
     assert.match(report, /570\.86\.15[^]*Xid 79.*11:43:14[^]*"memory" failed on GPU 1/);
     assert.doesNotMatch(report, /hunter2|Read Kernel Log|Run GPU Burn Test/);
-    const bare = await write({});
+    const bare = await write([]);
     assert.match(bare, /Still missing[^]*Read Kernel Log[^]*Run GPU Burn Test/);
     assert.doesNotMatch(bare, /No Xid was found/);
   });
@@ -162,6 +162,11 @@ describe('helper pods on a real API server', function () {
       // The pretend kubelet runs nothing, but its refusal shows that the request came all the way.
       await assert.rejects(lab.kubectl(shellArguments(helper, source.origin)), ({ stderr }) =>
         /no such log/.test(stderr),
+      );
+      const kubectl = findControlPlaneProgram('kubectl');
+      await assert.rejects(
+        requireShell(kubectl, helper, source.origin),
+        /cannot open a shell in the copy .*no such log/,
       );
     });
     assert.match(logged.join('\n'), new RegExp(`${helper.ref.name}.*create -f -\n.*delete pod/${helper.ref.name}`));

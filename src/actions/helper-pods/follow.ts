@@ -8,8 +8,7 @@ import { endOf, type Run } from '../../core/investigation/run';
 import { analyzeText } from '../../core/signatures/scanner';
 
 export interface Following {
-  /** Asked each time, as a refresh replaces the source during a long test. */
-  source: () => Source;
+  source: Source;
   signal: AbortSignal;
   /** Is told the pod's state, in the words of `kubectl get pods`. */
   onState?: (state: string) => void;
@@ -42,12 +41,11 @@ async function whyNotStarted(source: Source, helper: HelperPod, late: boolean): 
 
 /** Gives how the container ended, or nothing as soon as it runs if that is all that is wanted. */
 async function follow(helper: HelperPod, following: Following, until: 'running' | 'ended'): Promise<End | undefined> {
-  const { signal, onState, startMs = START_MS } = following;
+  const { source, signal, onState, startMs = START_MS } = following;
   const began = Date.now();
   let seen = began;
   for (let pause = 0; ; pause = POLL_MS) {
     await sleep(pause, undefined, { signal });
-    const source = following.source();
     const reading = await source.get(helper.ref);
     if (reading.state === 'unseen') {
       if (Date.now() - seen > BLIND_MS) return { trouble: reading.unseen.why };
@@ -76,7 +74,7 @@ export function untilRunning(helper: HelperPod, following: Following): Promise<E
 export async function runToEnd(helper: HelperPod, following: Following): Promise<Run> {
   const end = await follow(helper, following, 'ended');
   const { ref, container } = helper;
-  const log = await following.source().log({ namespace: ref.namespace, pod: ref.name, container });
+  const log = await following.source.log({ namespace: ref.namespace, pod: ref.name, container });
   if (log.state === 'found') return { ...end, log: log.value };
   return { ...end, log: '', trouble: end?.trouble ?? (log.state === 'unseen' ? log.unseen.why : undefined) };
 }

@@ -1,26 +1,24 @@
 import type { Pod } from '../../core/cluster/objects/pod';
 import { podRef } from '../../core/cluster/ref';
 import type { Source } from '../../core/cluster/source';
-import { leftByReboot, runningReplacement } from '../../core/diagnosis/admitted/leftover';
+import { disposalOf, isDead, leftByReboot, type Disposal } from '../../core/diagnosis/admitted/leftover';
 import { openCase } from '../../core/diagnosis/check';
 import { Inquiry } from '../../core/diagnosis/inquiry';
 import { commandFor } from '../../core/report/command';
 import { hasStatus, isNotFound, reasonOf } from '../../sources/live/errors';
 import type { Writer } from '../../sources/live/writer';
 
-export interface DeadPod {
+export interface DeadPod extends Disposal {
   pod: Pod;
-  /** Without one, the pod is the only trace of work that is not being done, and it stays. */
-  replacement?: Pod;
 }
 
 /** Those of the pods that a reboot left dead. */
 export async function findDeadPods(source: Source, pods: Iterable<Pod>): Promise<DeadPod[]> {
   const inquiry = new Inquiry(source, { sweep: true });
   const dead: DeadPod[] = [];
-  for (const pod of [...pods].filter(({ status }) => status.phase === 'Failed')) {
+  for (const pod of [...pods].filter(isDead)) {
     const subject = await openCase({ inquiry, unseen: [] }, pod);
-    if (await leftByReboot(subject)) dead.push({ pod, replacement: await runningReplacement(subject) });
+    if (await leftByReboot(subject)) dead.push({ pod, ...(await disposalOf(subject)) });
   }
   return dead;
 }

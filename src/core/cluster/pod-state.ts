@@ -52,9 +52,23 @@ export function hasCrashed(pod: Pod): boolean {
   return allStatuses(pod).some((status) => standingExit(status) && (!isTerminating(pod) || status.restartCount));
 }
 
+const SHUTDOWN = /^(Shutdown|NodeShutdown|NodeLost)\b|^(Terminated|TerminationByKubelet) .*shut(ting )?down/;
+
+/** Whether the kubelet stopped or refused a pod because its node shut down. Often only the condition still says so. */
+export function wasShutDown({ status }: Pod): boolean {
+  const disruption = conditionOf(status, 'DisruptionTarget');
+  const marks = [status, ...(disruption?.status === 'True' ? [disruption] : [])];
+  return marks.some(({ reason = '', message = '' }) => SHUTDOWN.test(`${reason} ${message}`));
+}
+
+/** A program that exits with code 0 when it is told to stop leaves a Succeeded pod, although it was not done. */
+export function wasCutShort(pod: Pod): boolean {
+  return pod.status.phase === 'Succeeded' && (pod.spec.restartPolicy === 'Always' || wasShutDown(pod));
+}
+
 /** Whether it does its work, or has done it. */
 export function isWell(pod: Pod): boolean {
-  return pod.status.phase === 'Succeeded' || (isReady(pod) && !isTerminating(pod));
+  return pod.status.phase === 'Succeeded' ? !wasCutShort(pod) : isReady(pod) && !isTerminating(pod);
 }
 
 const DELETION_SLACK_MS = 5 * 60_000;

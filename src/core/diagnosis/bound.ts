@@ -14,6 +14,7 @@ import { nodeDown } from './running/node-down';
 import { oomKilled } from './running/oom-killed';
 import { followRanks } from './running/ranks';
 import { runsWithoutGpu } from './running/still-running';
+import { stoppedCleanly } from './running/stopped-cleanly';
 import { stuckTerminating } from './running/stuck-terminating';
 import { isStackPodWithoutGpu, stackPodFault } from './stack-pod';
 import { cannotStart } from './started';
@@ -45,7 +46,7 @@ const CHECKS: Checks = [
 function checksFor(subject: PodCase): Checks {
   const { pod } = subject;
   if (isTerminating(pod)) return hasCrashed(pod) ? CHECKS : WHILE_DELETED;
-  if (pod.status.phase === 'Succeeded') return [];
+  if (pod.status.phase === 'Succeeded') return [['running', stoppedCleanly]];
   return isStackPodWithoutGpu(subject) || (isReady(pod) && memberOf(pod)) ? OF_THE_STACK : CHECKS;
 }
 

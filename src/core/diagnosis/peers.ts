@@ -56,7 +56,8 @@ export async function fateOf({ inquiry, pod, owners }: PodCase): Promise<Fate> {
   const peers = await peersOf(inquiry, pod);
   const well = peers.filter(isWell);
   const born = ({ metadata }: Pod): string => metadata.creationTimestamp ?? '';
-  const by = well.find((peer) => born(peer) >= born(pod));
+  const younger = well.filter((peer) => born(peer) >= born(pod));
+  const by = younger.find((peer) => !isFinished(peer)) ?? younger[0];
   if (outcome === 'Complete') return { is: 'replaced', by };
   const wanted = owners.at(-1)?.object?.spec.replicas;
   const allThere =

@@ -1,3 +1,5 @@
+import { distinctBy } from '../cluster/collections';
+
 /** One GPU, as `nvidia-smi -q` describes it. */
 export interface Card {
   pci: string;
@@ -30,6 +32,14 @@ export function cardsIn(output: string): Card[] {
       maxClock: Number(/^ +Max Clocks\n +Graphics +: (\d+) MHz/m.exec(text)?.[1]) || undefined,
       text: text.trimEnd(),
     }),
+  );
+}
+
+/** Every card that any of the outputs lists, as the first to list it describes it. */
+export function listedCards(outputs: readonly { output: string }[]): Card[] {
+  return distinctBy(
+    outputs.flatMap(({ output }) => cardsIn(output)),
+    ({ uuid, pci }) => uuid ?? pci,
   );
 }
 

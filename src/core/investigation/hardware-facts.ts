@@ -1,54 +1,38 @@
 import { t } from '@vscode/l10n';
+import { distinctBy } from '../cluster/collections';
 import { distinctUnseen, type Unseen } from '../cluster/coverage';
-import { isGpuPod } from '../cluster/gpu';
 import { firstSeen, lastSeen, timesSeen } from '../cluster/objects/event';
 import type { Node } from '../cluster/objects/node';
-import { hasCrashed } from '../cluster/pod-state';
 import { nodeRef } from '../cluster/ref';
 import type { Source } from '../cluster/source';
 import { Inquiry, type Probe } from '../diagnosis/inquiry';
-import { diagnosePod } from '../diagnosis/pod';
 import { inspectNode } from '../diagnosis/supply/inspect';
-import type { Comparison } from '../report/exhibits';
 import type { Hit } from '../signatures/analysis';
 import { analyzeText } from '../signatures/scanner';
-import type { TestKind } from './test-pod';
-import type { TestResult } from './test-result';
+import { kernelLogsIn, testsIn, type Gathered, type KernelLog, type Suspicion, type TestRun } from './notes';
+import { strongest, suspicionsOn } from './suspicion';
 
-/** What our pods have found on one node. Times are epoch milliseconds. */
-export interface Gathered {
-  kernelLog?: { at: number; text: string };
-  tests?: Partial<Record<TestKind, { at: number; result: TestResult; output: string }>>;
-}
-
-export interface HardwareFacts extends Gathered {
+export interface HardwareFacts {
   node: Node;
   at: number;
+  /** Newest first. */
+  kernelLogs: KernelLog[];
+  /** Oldest first. */
+  tests: TestRun[];
   xids: (Hit & { source: string })[];
-  comparison?: Comparison;
+  suspicion?: Suspicion;
   unseen: Unseen[];
 }
 
-const MOST_PODS = 5;
-
 export const xidsIn = (text: string): Hit[] => analyzeText(text).hits.filter(({ xid }) => xid);
 
-async function comparisonFor(inquiry: Inquiry, node: string): Promise<Comparison | undefined> {
-  const crashed = inquiry.source.cluster.podsOn(node).filter((pod) => isGpuPod(pod.spec) && hasCrashed(pod));
-  for (const pod of crashed.slice(0, MOST_PODS)) {
-    const { comparison } = await diagnosePod(inquiry, pod);
-    if (comparison) return comparison;
-  }
-  return undefined;
-}
-
 /** Adds what the cluster itself knows of a node to what was gathered there. */
-export async function hardwareFacts(source: Source, node: Node, gathered: Gathered): Promise<HardwareFacts> {
+export async function hardwareFacts(source: Source, node: Node, { notes, unseen }: Gathered): Promise<HardwareFacts> {
   const probe: Probe = { inquiry: new Inquiry(source), unseen: [] };
-  const [inspection, events, comparison] = await Promise.all([
+  const [inspection, events, suspicions] = await Promise.all([
     inspectNode(probe, node),
     source.events(nodeRef(node)),
-    comparisonFor(probe.inquiry, node.metadata.name),
+    suspicionsOn(source, node.metadata.name),
   ]);
   const ofEvents = events.items.flatMap((event) =>
     xidsIn(event.message).map((hit) => ({
@@ -60,17 +44,24 @@ export async function hardwareFacts(source: Source, node: Node, gathered: Gather
     })),
   );
   const others = inspection.xids.filter((hit) => !ofEvents.some(({ text }) => text === hit.text));
+  const kernelLogs = kernelLogsIn(notes).reverse();
+  // A reboot clears the kernel's log, so an older one may be the only record of an Xid.
+  const logged = distinctBy(
+    kernelLogs.flatMap(({ output }) => xidsIn(output)),
+    ({ text }) => text,
+  );
   const xids = [
-    ...xidsIn(gathered.kernelLog?.text ?? '').map((hit) => ({ ...hit, source: t('Kernel log') })),
+    ...logged.map((hit) => ({ ...hit, source: t('Kernel log') })),
     ...ofEvents,
     ...others.map((hit) => ({ ...hit, source: t('Node condition or GPU stack log') })),
   ];
   return {
-    ...gathered,
     node,
     at: source.observedAt(),
     xids,
-    comparison,
-    unseen: distinctUnseen([...probe.unseen, events.unseen]),
+    kernelLogs,
+    tests: testsIn(notes),
+    suspicion: strongest([...notes, ...suspicions]),
+    unseen: distinctUnseen([...unseen, ...probe.unseen, events.unseen]),
   };
 }

@@ -13,10 +13,10 @@ export type Purpose = 'copy' | 'kernel-log' | 'smoke-test' | 'burn-test';
 const DEADLINES: Record<Purpose, number> = { copy: 4 * 3600, 'kernel-log': 300, 'smoke-test': 900, 'burn-test': 7200 };
 
 /** Where a new pod goes. The caller draws the `id`. */
-export interface Place {
+export interface Place<N = Node> {
   id: string;
   namespace: string;
-  node: Node;
+  node: N;
 }
 
 export interface HelperPod {
@@ -38,14 +38,23 @@ interface Contents {
   scheduled?: boolean;
 }
 
-function pinnedTo({ metadata: { name } }: Node, scheduled = false): RawObject {
+export const nameOf = (node: Node | string): string => (typeof node === 'string' ? node : node.metadata.name);
+
+function pinnedTo(name: string, scheduled = false): RawObject {
   if (!scheduled) return { nodeName: name };
   const nodeSelectorTerms = [{ matchFields: [{ key: 'metadata.name', operator: 'In', values: [name] }] }];
   return { affinity: { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } } };
 }
 
-/** What every pod of ours has: its labels, its node, and a deadline at which the kubelet stops it without us. */
-export function helperPod(purpose: Purpose, { id, namespace, node }: Place, contents: Contents): HelperPod {
+/**
+ * What every pod of ours has: its labels, its node, and a deadline at which the kubelet stops it without us.
+ * Of a node that cannot be read there is only the name, and the pod then keeps the tolerations of its own spec.
+ */
+export function helperPod(
+  purpose: Purpose,
+  { id, namespace, node }: Place<Node | string>,
+  contents: Contents,
+): HelperPod {
   const { container, spec, effects, scheduled } = contents;
   const name = `gpu-doctor-${purpose}-${id}`;
   const deadlineSeconds = DEADLINES[purpose];
@@ -56,8 +65,8 @@ export function helperPod(purpose: Purpose, { id, namespace, node }: Place, cont
     spec: {
       ...(purpose !== 'copy' && { automountServiceAccountToken: false, enableServiceLinks: false }),
       ...spec,
-      ...pinnedTo(node, scheduled),
-      tolerations: (node.spec.taints ?? []).map(tolerationFor),
+      ...pinnedTo(nameOf(node), scheduled),
+      ...(typeof node !== 'string' && { tolerations: (node.spec.taints ?? []).map(tolerationFor) }),
       restartPolicy: 'Never',
       activeDeadlineSeconds: deadlineSeconds,
       terminationGracePeriodSeconds: 1,

@@ -117,9 +117,9 @@ export function readTest(run: Run, node: string): TestResult {
   return { verdict, text, evidence };
 }
 
-/** Puts the verdict at the head of the report on the test's output. */
-export function withResult(report: Report, { verdict, text, evidence }: TestResult): Report {
-  if (verdict === 'pass') return { ...report, summary: text, findings: [] };
+/** Puts the verdict at the head of the report on the test's output. A pass is followed by the `caveats`. */
+export function withResult(report: Report, { verdict, text, evidence }: TestResult, caveats: string[] = []): Report {
+  if (verdict === 'pass') return { ...report, summary: [text, ...caveats].join(' '), findings: [] };
   const known = report.findings.filter(({ code }) => code !== 'workload/crash');
   const [root] = known;
   if (root && text.includes(root.title)) return { ...report, findings: [{ ...root, title: text }, ...known.slice(1)] };

@@ -4,6 +4,7 @@ import { UserError } from '../../core/cluster/user-error';
 import { visible } from '../../core/report/render/view/visible';
 import type { LiveSource } from '../../sources/live';
 import type { Denied, Need, Writer } from '../../sources/live/writer';
+import type { Connection } from '../connection/connection';
 import { withoutLinks } from '../messages';
 import type { Session } from '../session';
 
@@ -23,15 +24,14 @@ const SETTING = 'gpuDoctor.readOnly';
 const OBJECTS_SHOWN = 12;
 
 /** Only the user's own settings count. A value that is not understood forbids, since it was meant to. */
-export function isReadOnly(session: Session): boolean {
+function isReadOnly({ source: { origin } }: Connection): boolean {
   const value = vscode.workspace.getConfiguration().inspect<unknown>(SETTING)?.globalValue ?? false;
   if (!Array.isArray(value)) return value !== false;
-  const origin = session.source?.origin;
-  return value.some((name) => typeof name !== 'string' || (origin?.type === 'live' && name === origin.context));
+  return value.some((name) => typeof name !== 'string' || (origin.type === 'live' && name === origin.context));
 }
 
-export function canWrite(session: Session): boolean {
-  return session.source?.origin.type === 'live' && !isReadOnly(session);
+export function canWrite({ connection }: Session): boolean {
+  return connection?.source.origin.type === 'live' && !isReadOnly(connection);
 }
 
 /** Calls the listener when `canWrite` may have changed. */
@@ -51,19 +51,39 @@ export function registerGate(session: Session): void {
   update();
 }
 
-/** The open cluster. Throws a `UserError` if it may not be changed. */
-export function writableSource(session: Session): LiveSource {
-  const { connection } = session;
+function openConnection({ connection }: Session): Connection {
   if (!connection) throw new UserError(t('No cluster is open. Connect to one first.'));
+  return connection;
+}
+
+/** The open cluster, or that of a running action. Throws a `UserError` if it may not be changed. */
+export function writableSource(session: Session, connection = openConnection(session)): LiveSource {
   if (connection.source.origin.type !== 'live') {
     throw new UserError(
       t('{0} is a recording, which cannot be changed. Connect to a cluster first.', connection.label),
     );
   }
-  if (isReadOnly(session)) {
+  if (isReadOnly(connection)) {
     throw new UserError(t('{0} is read-only, because of your setting {1}.', connection.label, SETTING));
   }
   return connection.source as LiveSource;
+}
+
+/** Where an action runs, from its first question to its last message. */
+export interface Action {
+  session: Session;
+  connection: Connection;
+  source: LiveSource;
+}
+
+/**
+ * Runs whatever changes the open cluster. The action keeps the connection that it began on, so a refresh, another
+ * namespace or context, or a disconnect neither stops it halfway nor aims it at another cluster.
+ */
+export async function runAction<T>(session: Session, work: (action: Action) => Promise<T>): Promise<T> {
+  const connection = openConnection(session);
+  const source = writableSource(session);
+  return connection.keptOpenFor(() => work({ session, connection, source }));
 }
 
 function describeDenied({ permission, namespace }: Denied): string {
@@ -102,31 +122,34 @@ function describeRequest({ origin, api }: LiveSource, { objects, effects }: Writ
 }
 
 /**
- * The only way for the editor to get a writer. Throws a `UserError` on a recording and in read-only mode. Gives
- * nothing if the user declines, or lacks a permission and has been told so.
+ * The only way for the editor to get a writer, which lasts as long as the `runAction` around it. Throws a `UserError` on
+ * a recording and in read-only mode. Gives nothing if the user declines, or lacks a permission and has been told so.
  */
 export async function askToWrite(
   session: Session,
   request: WriteRequest,
+  connection = openConnection(session),
 ): Promise<{ writer: Writer; source: LiveSource } | undefined> {
-  const source = writableSource(session);
-  const assertStillWritable = (): void => {
-    if (session.source !== source) {
-      throw new UserError(t('The connection to {0} was closed, so nothing more is changed.', source.origin.context));
-    }
-    writableSource(session);
-  };
+  const source = writableSource(session, connection);
   if (!(await isPermitted(source, request))) return undefined;
   const options = { modal: true, detail: describeRequest(source, request) };
   const choice = await vscode.window.showWarningMessage(withoutLinks(request.title), options, request.button);
   if (choice !== request.button) return undefined;
-  assertStillWritable();
+  if (session.connection?.key !== connection.key) {
+    throw new UserError(t('{0} is no longer open, so nothing was changed.', connection.label));
+  }
+  writableSource(session, connection);
 
   const { writerFor } = await import('../../sources/live/writer');
   const logged = writerFor(source, (line) => session.log.info(line));
   const send: Writer['send'] = async (write, signal) => {
-    assertStillWritable();
+    writableSource(session, connection);
     return logged.send(write, signal);
   };
   return { writer: { send }, source };
+}
+
+/** The same for an action that asked other questions first, during which the session may have reconnected. */
+export function confirm({ session, connection }: Action, request: WriteRequest): ReturnType<typeof askToWrite> {
+  return askToWrite(session, request, connection);
 }

@@ -2,6 +2,7 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Origin } from '../../core/cluster/source';
 import { registerCommand } from '../command';
+import { withoutLinks } from '../messages';
 import type { Session } from '../session';
 import { showSidebar, withSidebarProgress } from '../sidebar/view';
 import type { Connection } from './connection';
@@ -35,7 +36,16 @@ export function registerConnection(session: Session): void {
     if (choice) await withSidebarProgress(session.setNamespace(choice.namespace));
   });
   registerCommand(session, 'refresh', () => withSidebarProgress(session.reload()));
-  registerCommand(session, 'disconnect', () => session.close());
+  registerCommand(session, 'disconnect', () => {
+    const { connection } = session;
+    session.close();
+    if (!connection?.isInUse) return;
+    const message = t(
+      'An action still runs on {0}, and the connection closes when it ends. To stop it, cancel its notification or close its terminal.',
+      connection.label,
+    );
+    void vscode.window.showInformationMessage(withoutLinks(message));
+  });
   registerCommand(session, 'showOutput', () => session.log.show());
 }
 

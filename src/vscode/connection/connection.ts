@@ -36,6 +36,8 @@ export class Connection {
   readonly label: string;
   /** The same for every connection to one context and server, dump or the demo. */
   readonly key: string;
+  /** The session, until it closes this connection, and each action that runs on it. */
+  private users = 1;
   private timer?: NodeJS.Timeout;
   private readonly clock?: NodeJS.Timeout;
   private readonly stopListening?: () => void;
@@ -91,10 +93,29 @@ export class Connection {
     return t('Out of date since {0}; reconnecting. {1}', since, health.why);
   }
 
+  /** Whether an action still runs on it, after the session has closed it. */
+  get isInUse(): boolean {
+    return this.users > 0;
+  }
+
+  /** Keeps the source open and current until the work ends, even if the session moves on to another. */
+  async keptOpenFor<T>(work: () => Promise<T>): Promise<T> {
+    this.users++;
+    try {
+      return await work();
+    } finally {
+      this.release();
+    }
+  }
+
   close(): void {
     clearTimeout(this.timer);
     clearInterval(this.clock);
     this.stopListening?.();
-    this.closeSource();
+    this.release();
+  }
+
+  private release(): void {
+    if (--this.users === 0) this.closeSource();
   }
 }

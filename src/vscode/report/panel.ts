@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { Trail } from '../../actions/node/trail';
 import type { Pause } from '../../core/cluster/pause';
 import { formatRef, type Ref } from '../../core/cluster/ref';
 import type { Source } from '../../core/cluster/source';
@@ -8,7 +9,8 @@ import { diagnose } from '../../core/diagnosis/diagnose';
 import type { Report } from '../../core/report/report';
 import { type Abilities, type HostMessage } from '../../webview/protocol';
 import { openSource, savePatch, type Fixer } from '../actions/apply';
-import { canWrite, onDidChangeWritable } from '../actions/gate';
+import { canWrite, onDidChangeWritable, runAction } from '../actions/gate';
+import { notebookOf } from '../actions/node/notebook';
 import type { Connection } from '../connection/connection';
 import { findDefinition } from '../manifest/find-definition';
 import { describeFailure, withoutLinks } from '../messages';
@@ -26,6 +28,7 @@ export interface Draft {
 export class ReportPanel {
   private readonly page: ReportPage;
   private readonly refresher: Refresher;
+  private readonly trail: Trail;
   /** The last one that was made. */
   report?: Report;
   /** Where the workspace defines the subject's workload. */
@@ -42,6 +45,7 @@ export class ReportPanel {
     private readonly draft?: Draft,
   ) {
     this.page = new ReportPage(session, subject, (request) => this.answer(request), home.request.origin);
+    this.trail = new Trail(notebookOf(session), (error) => describeFailure(error, session.log));
     this.refresher = new Refresher(
       (pause) => this.update(pause),
       (error) => this.showTrouble(describeFailure(error, session.log)),
@@ -96,10 +100,13 @@ export class ReportPanel {
   private async update(pause: Pause): Promise<void> {
     const { connection, subject } = this;
     const frozen = connection ? this.whyFrozen(connection) : this.closedNotice;
-    if (frozen) this.showTrouble(frozen);
+    const onNode = connection && isGone(subject, connection) ? this.trail.afterwards(connection.source) : undefined;
+    if (onNode) this.showReport(onNode, frozen, this.abilities(connection?.staleness()));
+    else if (frozen) this.showTrouble(frozen);
     else if (connection) {
-      const read = await this.draft?.read(connection.source);
-      const report = read?.report ?? (await diagnose(connection.source, subject, pause));
+      const { source } = connection;
+      const read = await this.draft?.read(source);
+      const report = read?.report ?? (await this.trail.follow(await diagnose(source, subject, pause), source));
       await pause();
       this.place = read?.place ?? this.place;
       this.showReport(report, connection.staleness());
@@ -113,7 +120,7 @@ export class ReportPanel {
     if (subject.kind === 'Node') return;
     this.place = await findDefinition(owner ?? subject, () => !this.closed);
     const { message } = this.page;
-    if (!this.closed && message.type === 'report') this.showReport(message.report, message.stale);
+    if (!this.closed && message.type === 'report') this.showReport(message.report, message.stale, message.can);
   }
 
   /** Why the report that is shown cannot be bettered now, if so. */
@@ -124,14 +131,14 @@ export class ReportPanel {
       : connection.staleness();
   }
 
-  private showReport(report: Report, stale: string | undefined): void {
+  private showReport(report: Report, stale: string | undefined, abilities = this.abilities(stale)): void {
     this.report = report;
     const { place } = this;
     const file = place && {
       label: `${vscode.workspace.asRelativePath(place.uri)}:${place.range.start.line + 1}`,
       draft: this.draft !== undefined,
     };
-    const can = this.draft ? undefined : this.abilities(stale);
+    const can = this.draft ? undefined : abilities;
     this.page.post({ type: 'report', report, origin: this.home.label, stale, file, can, l10n: vscode.l10n.bundle });
   }
 
@@ -150,7 +157,7 @@ export class ReportPanel {
     if (action === 'save') await savePatch(fix, this.connection?.source.origin ?? this.home.request.origin);
     else if (action === 'source') await openSource(fix);
     else if (!connection) throw new UserError(this.closedNotice);
-    else if (action === 'apply') await this.fixer.apply(connection, report, fix);
+    else if (action === 'apply') await runAction(this.session, () => this.fixer.apply(connection, report, fix));
     else if (fix.tool) await vscode.commands.executeCommand(`gpuDoctor.${fix.tool.name}`, fix.tool.subject);
   }
 

@@ -17,10 +17,14 @@ export function chooseNode({ source: { cluster } }: Connection): Promise<Ref | u
   return choose(nodeChoices(cluster), t('Choose a node to diagnose'), none);
 }
 
-export async function choosePod({ source: { cluster } }: Connection, namespace?: string): Promise<Ref | undefined> {
+export async function choosePod(
+  { source: { cluster } }: Connection,
+  namespace?: string,
+  placeholder = t('Choose a pod to diagnose'),
+): Promise<Ref | undefined> {
   const none = t('No pod is visible. {0}', cluster.podCoverage(namespace).unseen?.why ?? '');
   const choices = await withSidebarProgress(podChoices(cluster, namespace, pauser()));
-  return choose(choices, t('Choose a pod to diagnose'), none);
+  return choose(choices, placeholder, none);
 }
 
 export async function chooseWorkload({ source }: Connection, namespace?: string): Promise<Ref | undefined> {

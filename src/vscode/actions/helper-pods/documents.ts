@@ -2,15 +2,18 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { gpuSign } from '../../../core/cluster/gpu';
 import { UserError } from '../../../core/cluster/user-error';
-import { cardsIn } from '../../../core/investigation/cards';
+import { listedCards } from '../../../core/investigation/cards';
 import { hardwareFacts } from '../../../core/investigation/hardware-facts';
 import { hardwareReport } from '../../../core/investigation/hardware-report';
 import { toMarkdown } from '../../../core/investigation/markdown';
+import { kernelLogsIn } from '../../../core/investigation/notes';
 import { stopGap } from '../../../core/investigation/stop-gap';
 import type { Block } from '../../../core/report/render/document';
+import { requireConnection } from '../../connection/commands';
+import type { Session } from '../../session';
 import { withSidebarProgress } from '../../sidebar/view';
-import type { Helpers } from './helpers';
-import { nodeTarget } from './target';
+import { notebookOf } from '../node/notebook';
+import { nodeToInvestigate } from './target';
 
 /** As a new document, so that the user can add to it and save it. */
 async function show(blocks: Block[]): Promise<void> {
@@ -18,14 +21,16 @@ async function show(blocks: Block[]): Promise<void> {
   await vscode.window.showTextDocument(document);
 }
 
-export async function showStopGap(helpers: Helpers, argument: unknown): Promise<void> {
-  const target = await nodeTarget(helpers.session, argument, 'read');
-  if (!target) return;
-  const { name } = target.node.metadata;
-  if ((gpuSign(target.node)?.vendor ?? 'nvidia') !== 'nvidia') {
+export async function showStopGap(session: Session, argument: unknown): Promise<void> {
+  const source = (await requireConnection(session))?.source;
+  const node = source && (await nodeToInvestigate(source, argument));
+  if (!node) return;
+  const { name } = node.metadata;
+  if ((gpuSign(node)?.vendor ?? 'nvidia') !== 'nvidia') {
     throw new UserError(t("These commands are for NVIDIA cards, and {0} has another vendor's.", name));
   }
-  const cards = cardsIn(helpers.gathered(target).kernelLog?.text ?? '');
+  const { notes } = await notebookOf(session).read(node);
+  const cards = listedCards(kernelLogsIn(notes).reverse());
   const items = cards.map((card) => ({ label: card.pci, description: card.model, detail: card.uuid, card }));
   const chosen =
     items.length > 1
@@ -34,9 +39,10 @@ export async function showStopGap(helpers: Helpers, argument: unknown): Promise<
   if (chosen ?? items.length === 0) await show(stopGap(name, chosen?.card));
 }
 
-export async function showHardwareReport(helpers: Helpers, argument: unknown): Promise<void> {
-  const target = await nodeTarget(helpers.session, argument, 'read');
-  if (!target) return;
-  const facts = hardwareFacts(target.connection.source, target.node, helpers.gathered(target));
+export async function showHardwareReport(session: Session, argument: unknown): Promise<void> {
+  const source = (await requireConnection(session))?.source;
+  const node = source && (await nodeToInvestigate(source, argument));
+  if (!node) return;
+  const facts = hardwareFacts(source, node, await notebookOf(session).read(node));
   await show(hardwareReport(await withSidebarProgress(facts)));
 }

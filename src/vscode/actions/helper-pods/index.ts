@@ -1,20 +1,26 @@
 import { registerCommand } from '../../command';
+import { requireConnection } from '../../connection/commands';
 import type { Session } from '../../session';
+import { runAction } from '../gate';
 import { showHardwareReport, showStopGap } from './documents';
-import { Helpers } from './helpers';
+import type { PodAction } from './helpers';
 import { readKernelLog, runTest } from './probes';
 import { reproducePod } from './reproduce';
 import { Sweeper } from './sweeper';
 
 export function registerHelperPods(session: Session): void {
   const sweeper = new Sweeper(session);
-  const helpers = new Helpers(session, sweeper);
-  registerCommand(session, 'reproducePod', (argument) => reproducePod(helpers, argument));
-  registerCommand(session, 'readKernelLog', (argument) => readKernelLog(helpers, argument));
-  registerCommand(session, 'smokeTest', (argument) => runTest(helpers, 'smoke-test', argument));
-  registerCommand(session, 'burnTest', (argument) => runTest(helpers, 'burn-test', argument));
-  registerCommand(session, 'stabiliseGpu', (argument) => showStopGap(helpers, argument));
-  registerCommand(session, 'hardwareReport', (argument) => showHardwareReport(helpers, argument));
-  registerCommand(session, 'cleanUpHelperPods', () => sweeper.sweepNow());
+  const register = (name: string, run: (action: PodAction, argument: unknown) => Promise<void>): void =>
+    registerCommand(session, name, async (argument) => {
+      if (!(await requireConnection(session))) return;
+      await runAction(session, (action) => run({ ...action, ledger: sweeper.ledger }, argument));
+    });
+  register('reproducePod', reproducePod);
+  register('readKernelLog', readKernelLog);
+  register('smokeTest', (action, argument) => runTest(action, 'smoke-test', argument));
+  register('burnTest', (action, argument) => runTest(action, 'burn-test', argument));
+  register('cleanUpHelperPods', (action) => sweeper.sweepNow(action));
+  registerCommand(session, 'stabiliseGpu', (argument) => showStopGap(session, argument));
+  registerCommand(session, 'hardwareReport', (argument) => showHardwareReport(session, argument));
   session.own(session.onDidChange(() => sweeper.offer()));
 }

@@ -1,54 +1,73 @@
 import { t } from '@vscode/l10n';
 import { runToEnd } from '../../../actions/helper-pods/follow';
-import { kernelLogOf, kernelLogPod } from '../../../core/investigation/kernel-log';
+import type { Node } from '../../../core/cluster/objects/node';
+import type { HelperPod, Purpose } from '../../../core/investigation/helper-pod';
+import { kernelLogPod } from '../../../core/investigation/kernel-log';
+import { failureWarning, noteOn } from '../../../core/investigation/notes';
 import { testPod, type TestKind } from '../../../core/investigation/test-pod';
-import { outputOf, readTest, withResult } from '../../../core/investigation/test-result';
+import { withResult } from '../../../core/investigation/test-result';
 import { textInput } from '../../logs/input';
 import { showLog } from '../../logs/panels';
-import type { Helpers } from './helpers';
+import { notifyFailure } from '../../messages';
+import { notebookOf } from '../node/notebook';
+import { helperNamespace, newId, runHelper, type PodAction } from './helpers';
 import { burnCommand, setting } from './settings';
-import { nodeTarget } from './target';
+import { nodeToInvestigate } from './target';
 
-const READ_LOG = { verb: 'get', subresource: 'log' };
-
-export async function readKernelLog(helpers: Helpers, argument: unknown): Promise<void> {
-  const target = await nodeTarget(helpers.session, argument, 'write');
-  if (!target) return;
-  const { name } = target.node.metadata;
-  const pod = kernelLogPod(helpers.place(target), setting('images.tools'));
-  const title = t('Kernel log of {0}', name);
-  const question = {
-    title: t('Read the kernel log of {0} through a privileged pod?', name),
-    button: t('Read Log'),
-    need: READ_LOG,
-  };
-  const run = await helpers.run(target, pod, question, (wait) => wait(title, (it) => runToEnd(pod, it)));
-  if (!run) return;
-  const text = kernelLogOf(run, name);
-  helpers.gathered(target).kernelLog = { at: Date.now(), text };
-  showLog(helpers.session, textInput(`${target.connection.key} ${title}`, title, text));
+interface Probe {
+  kind: Exclude<Purpose, 'copy'>;
+  pod: HelperPod;
+  title: string;
+  question: string;
+  button: string;
 }
 
-export async function runTest(helpers: Helpers, kind: TestKind, argument: unknown): Promise<void> {
-  const target = await nodeTarget(helpers.session, argument, 'write');
-  if (!target) return;
-  const { name } = target.node.metadata;
+/** Saves what the pod found before it is deleted, and shows it. */
+async function probe(action: PodAction, node: Node, { kind, pod, title, question, button }: Probe): Promise<void> {
+  const { session, connection } = action;
+  const notebook = notebookOf(session);
+  const asking = { title: question, button, need: { verb: 'get', subresource: 'log' } };
+  const note = await runHelper(action, pod, asking, async (wait) => {
+    const found = noteOn(kind, await wait(title, (it) => runToEnd(pod, it)), node.metadata.name, Date.now());
+    await notebook.add(node, pod.id, found).catch((error: unknown) => notifyFailure(error, session.log));
+    return found;
+  });
+  if (!note) return;
+  const input = textInput(`${connection.key} ${title}`, title, note.output);
+  const { notes } = await notebook.read(node);
+  const earlier = failureWarning(notes.filter(({ at }) => at < note.at));
+  showLog(
+    session,
+    'result' in note ? { ...input, amend: (report) => withResult(report, note.result, earlier) } : input,
+  );
+}
+
+export async function readKernelLog(action: PodAction, argument: unknown): Promise<void> {
+  const node = await nodeToInvestigate(action.source, argument);
+  if (!node) return;
+  const { name } = node.metadata;
+  await probe(action, node, {
+    kind: 'kernel-log',
+    pod: kernelLogPod({ id: newId(), namespace: helperNamespace(action), node }, setting('images.tools')),
+    title: t('Kernel log of {0}', name),
+    question: t('Read the kernel log of {0} through a privileged pod?', name),
+    button: t('Read Log'),
+  });
+}
+
+export async function runTest(action: PodAction, kind: TestKind, argument: unknown): Promise<void> {
+  const node = await nodeToInvestigate(action.source, argument);
+  if (!node) return;
+  const { name } = node.metadata;
   const burn = kind === 'burn-test';
   const own = burn
     ? { image: setting('images.burnTest'), command: burnCommand() }
     : { image: setting('images.smokeTest') };
-  const pod = await testPod(kind, helpers.place(target), target.connection.source, own);
-  const title = burn ? t('Burn test on {0}', name) : t('Smoke test on {0}', name);
-  const question = {
-    title: burn ? t('Run a burn test on {0}?', name) : t('Run a smoke test on {0}?', name),
+  await probe(action, node, {
+    kind,
+    pod: await testPod(kind, { id: newId(), namespace: helperNamespace(action), node }, action.source, own),
+    title: burn ? t('Burn test on {0}', name) : t('Smoke test on {0}', name),
+    question: burn ? t('Run a burn test on {0}?', name) : t('Run a smoke test on {0}?', name),
     button: t('Run Test'),
-    need: READ_LOG,
-  };
-  const run = await helpers.run(target, pod, question, (wait) => wait(title, (it) => runToEnd(pod, it)));
-  if (!run) return;
-  const [result, output] = [readTest(run, name), outputOf(run)];
-  const gathered = helpers.gathered(target);
-  gathered.tests = { ...gathered.tests, [kind]: { at: Date.now(), result, output } };
-  const input = textInput(`${target.connection.key} ${title}`, title, output);
-  showLog(helpers.session, { ...input, amend: (report) => withResult(report, result) });
+  });
 }

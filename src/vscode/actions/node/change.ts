@@ -3,9 +3,10 @@ import { cordonWrite, GPU_LABEL, gpuLabelOf, gpuLabelWrite } from '../../../acti
 import { nodeFaults } from '../../../core/cluster/node-health';
 import type { Node } from '../../../core/cluster/objects/node';
 import { formatRef } from '../../../core/cluster/ref';
+import { failureWarning } from '../../../core/investigation/notes';
 import type { Write } from '../../../sources/live/writer';
-import type { Session } from '../../session';
-import { askToWrite, writableSource } from '../gate';
+import { confirm, type Action } from '../gate';
+import { notebookOf } from './notebook';
 import { announce } from './notices';
 import { nodeFrom } from './pickers';
 
@@ -15,34 +16,36 @@ interface Change {
   effects: string[];
   write: Write;
   done: string;
-  undo: () => Promise<void>;
+  undo: (action: Action) => Promise<void>;
 }
 
-async function carryOut(session: Session, { write, done, undo, ...question }: Change): Promise<void> {
+async function carryOut(action: Action, { write, done, undo, ...question }: Change): Promise<void> {
   const objects = [formatRef(write.target)];
-  const access = await askToWrite(session, { ...question, objects, needs: [write], command: write.command });
+  const access = await confirm(action, { ...question, objects, needs: [write], command: write.command });
   if (!access) return;
   await access.writer.send(write);
-  announce(session, 'info', done, { [t('Undo')]: undo });
+  announce(action, 'info', done, { [t('Undo')]: undo });
 }
 
-function uncordonEffects(node: Node): string[] {
+async function uncordonEffects({ session }: Action, node: Node): Promise<string[]> {
+  const { notes } = await notebookOf(session).read(node);
   const faults = nodeFaults({ ...node, spec: { ...node.spec, unschedulable: false } });
   return [
     t('New pods can be placed on the node at once.'),
     ...(faults.length > 0 ? [t('The node is still in trouble: {0}.', faults.join(', '))] : []),
+    ...failureWarning(notes),
   ];
 }
 
-export async function setCordon(session: Session, argument: unknown, cordoned: boolean): Promise<void> {
-  const { cluster, origin } = writableSource(session);
+export async function setCordon(action: Action, argument: unknown, cordoned: boolean): Promise<void> {
+  const { cluster, origin } = action.source;
   const differs = ({ spec }: Node): boolean => Boolean(spec.unschedulable) !== cordoned;
   const placeholder = cordoned ? t('Choose a node to cordon') : t('Choose a node to uncordon');
   const node = await nodeFrom(cluster, argument, placeholder, differs);
   if (!node) return;
   const { name } = node.metadata;
   if (!differs(node)) {
-    announce(session, 'info', cordoned ? t('{0} is already cordoned.', name) : t('{0} is not cordoned.', name));
+    announce(action, 'info', cordoned ? t('{0} is already cordoned.', name) : t('{0} is not cordoned.', name));
     return;
   }
   const write = cordonWrite(node, origin, cordoned);
@@ -56,13 +59,13 @@ export async function setCordon(session: Session, argument: unknown, cordoned: b
     : {
         title: t('Uncordon {0}?', name),
         button: t('Uncordon'),
-        effects: uncordonEffects(node),
+        effects: await uncordonEffects(action, node),
         done: t('{0} takes new pods again.', name),
       };
-  await carryOut(session, { ...words, write, undo: () => setCordon(session, write.target, !cordoned) });
+  await carryOut(action, { ...words, write, undo: (next) => setCordon(next, write.target, !cordoned) });
 }
 
-async function setGpuLabel(session: Session, node: Node, value: string | null, before: string | null): Promise<void> {
+async function setGpuLabel(action: Action, node: Node, value: string | null, before: string | null): Promise<void> {
   const { name } = node.metadata;
   const label = `${GPU_LABEL}=${value ?? ''}`;
   const effect =
@@ -71,24 +74,24 @@ async function setGpuLabel(session: Session, node: Node, value: string | null, b
           "DaemonSets that select this label, such as NVIDIA's device plugin, start a pod on the node. The label itself installs no driver, and the GPU Operator overrules it where it runs.",
         )
       : t('DaemonSets that select this label stop their pod on the node, so it may offer no GPU any more.');
-  await carryOut(session, {
+  await carryOut(action, {
     title: value === null ? t('Take the label {0} off {1}?', GPU_LABEL, name) : t('Label {0} with {1}?', name, label),
     button: value === null ? t('Remove Label') : t('Label'),
     effects: [effect],
-    write: gpuLabelWrite(node, writableSource(session).origin, value),
+    write: gpuLabelWrite(node, action.source.origin, value),
     done:
       value === null
         ? t('{0} no longer has the label {1}.', name, GPU_LABEL)
         : t('{0} has the label {1}.', name, label),
-    undo: () => setGpuLabel(session, node, before, value),
+    undo: (next) => setGpuLabel(next, node, before, value),
   });
 }
 
-export async function labelGpuNode(session: Session, argument: unknown): Promise<void> {
+export async function labelGpuNode(action: Action, argument: unknown): Promise<void> {
   const lacksLabel = (node: Node): boolean => gpuLabelOf(node) !== 'true';
-  const { cluster } = writableSource(session);
+  const { cluster } = action.source;
   const node = await nodeFrom(cluster, argument, t('Choose a node that has an NVIDIA GPU'), lacksLabel);
   if (!node) return;
-  if (lacksLabel(node)) await setGpuLabel(session, node, 'true', gpuLabelOf(node));
-  else announce(session, 'info', t('{0} already has the label {1}.', node.metadata.name, `${GPU_LABEL}=true`));
+  if (lacksLabel(node)) await setGpuLabel(action, node, 'true', gpuLabelOf(node));
+  else announce(action, 'info', t('{0} already has the label {1}.', node.metadata.name, `${GPU_LABEL}=true`));
 }

@@ -1,15 +1,15 @@
 import { t } from '@vscode/l10n';
 import { deleteDeadPods, findDeadPods } from '../../../actions/node/dead-pods';
 import type { Cluster } from '../../../core/cluster/cluster';
+import { groupBy } from '../../../core/cluster/collections';
 import { namespaceOf, type Pod } from '../../../core/cluster/objects/pod';
-import { formatRef, podRef } from '../../../core/cluster/ref';
+import { formatRef, podRef, type Ref } from '../../../core/cluster/ref';
 import { UserError } from '../../../core/cluster/user-error';
 import { commandFor } from '../../../core/report/command';
 import { someOf } from '../../../core/report/words';
 import { refFrom } from '../../command';
-import type { Session } from '../../session';
 import { withSidebarProgress } from '../../sidebar/view';
-import { askToWrite, writableSource } from '../gate';
+import { confirm, type Action } from '../gate';
 import { announce, withCancel } from './notices';
 import { choosePods, podName } from './pickers';
 
@@ -20,25 +20,29 @@ function podsAround(cluster: Cluster, argument: unknown, namespace?: string): It
   return node === undefined ? cluster.pods(ref?.namespace ?? namespace) : cluster.podsOn(node);
 }
 
-export async function cleanUpDeadPods(session: Session, argument: unknown): Promise<void> {
-  const source = writableSource(session);
-  const staleness = session.connection?.staleness();
+const describeReplacement = ({ kind, name }: Ref): string =>
+  kind === 'Job' ? t('Job {0} has completed', name) : t('replaced by {0}', name);
+
+export async function cleanUpDeadPods(action: Action, argument: unknown): Promise<void> {
+  const { session, connection, source } = action;
+  const staleness = connection.staleness();
   if (staleness) throw new UserError(staleness);
   const dead = await withSidebarProgress(findDeadPods(source, podsAround(source.cluster, argument, session.namespace)));
-  const spared = dead.flatMap(({ pod, replacement }) => (replacement ? [] : podName(pod)));
-  const sparing = spared.length > 0 ? [t('These stay, because no replacement runs: {0}.', someOf(spared))] : [];
+  const sparing = [...groupBy(dead, ({ whyKept }) => whyKept)].map(([why, kept]) =>
+    t('These stay: {0}. {1}', someOf(kept.map(({ pod }) => podName(pod))), why),
+  );
   const rows = dead.flatMap(({ pod, replacement }) =>
-    replacement ? { pod, picked: true, description: t('replaced by {0}', replacement.metadata.name) } : [],
+    replacement ? { pod, picked: true, description: describeReplacement(replacement) } : [],
   );
   if (rows.length === 0) {
     const none = t('None of the visible pods was left dead by a reboot and then replaced.');
-    announce(session, 'info', [none, ...sparing].join(' '));
+    announce(action, 'info', [none, ...sparing].join(' '));
     return;
   }
   const chosen = await choosePods(t('Dead pods to delete'), rows);
   if (!chosen?.length) return;
   const targets = chosen.map(podRef);
-  const access = await askToWrite(session, {
+  const access = await confirm(action, {
     title: chosen.length === 1 ? t('Delete 1 dead pod?') : t('Delete {0} dead pods?', chosen.length),
     button: t('Delete'),
     objects: targets.map(formatRef),
@@ -57,9 +61,9 @@ export async function cleanUpDeadPods(session: Session, argument: unknown): Prom
     deleteDeadPods(access, chosen, signal),
   );
   const count = t('Dead pods deleted: {0} of {1}.', deleted, chosen.length);
-  if (deleted === chosen.length) announce(session, 'info', count);
+  if (deleted === chosen.length) announce(action, 'info', count);
   else {
     const why = failure ?? t('The others had gone or lost their replacement, or you cancelled.');
-    announce(session, 'warning', [count, why].join(' '));
+    announce(action, 'warning', [count, why].join(' '));
   }
 }

@@ -5,14 +5,16 @@ import type { Node } from '../../../core/cluster/objects/node';
 import { namespaceOf, type Pod } from '../../../core/cluster/objects/pod';
 import { apparentOwner } from '../../../core/cluster/owners';
 import { formatRef, nodeRef } from '../../../core/cluster/ref';
+import { suspicionsOn } from '../../../core/investigation/suspicion';
 import { commandFor, resourceWord } from '../../../core/report/command';
 import { inspect } from '../../../core/report/steps';
 import { someOf } from '../../../core/report/words';
 import type { Need } from '../../../sources/live/writer';
-import type { Session } from '../../session';
+import { notifyFailure } from '../../messages';
 import { withSidebarProgress } from '../../sidebar/view';
-import { askToWrite, isPermitted, writableSource } from '../gate';
+import { confirm, isPermitted, type Action } from '../gate';
 import { setCordon } from './change';
+import { notebookOf } from './notebook';
 import { announce, withCancel } from './notices';
 import { choosePods, nodeFrom, podName } from './pickers';
 
@@ -48,24 +50,32 @@ function describeProgress({ gone, remaining }: DrainState, total: number): strin
     : t('Pods gone: {0} of {1}.', gone, total);
 }
 
-function giveAccount(session: Session, node: Node, { gone, remaining, cutShort }: DrainResult): void {
+function giveAccount(action: Action, node: Node, { gone, remaining, cutShort }: DrainResult): void {
   const { name } = node.metadata;
-  const uncordon = { [t('Uncordon')]: () => setCordon(session, nodeRef(node), false) };
+  const uncordon = { [t('Uncordon')]: (next: Action) => setCordon(next, nodeRef(node), false) };
   if (remaining.length === 0 && !cutShort) {
-    announce(session, 'info', t('{0} is drained, and stays cordoned. Pods evicted: {1}.', name, gone), uncordon);
+    announce(action, 'info', t('{0} is drained, and stays cordoned. Pods evicted: {1}.', name, gone), uncordon);
     return;
   }
   const headline = t('{0} is cordoned but not drained. Pods gone: {1}. Pods left: {2}.', name, gone, remaining.length);
   const lines = remaining.map(describeRemaining);
-  for (const line of [headline, ...lines]) session.log.warn(line);
-  announce(session, 'warning', [cutShort, headline, ...lines.slice(0, NAMED)].filter(Boolean).join(' '), {
-    ...(lines.length > NAMED && { [t('Show All')]: () => session.log.show() }),
+  for (const line of [headline, ...lines]) action.session.log.warn(line);
+  announce(action, 'warning', [cutShort, headline, ...lines.slice(0, NAMED)].filter(Boolean).join(' '), {
+    ...(lines.length > NAMED && { [t('Show All')]: () => action.session.log.show() }),
     ...uncordon,
   });
 }
 
-export async function drainNode(session: Session, argument: unknown): Promise<void> {
-  const source = writableSource(session);
+/** The pods that show the node to be at fault are about to go. */
+async function keepEvidence({ session, source }: Action, node: Node): Promise<void> {
+  const notebook = notebookOf(session);
+  for (const suspicion of await suspicionsOn(source, node.metadata.name)) {
+    await notebook.addSuspicion(node, suspicion).catch((error: unknown) => notifyFailure(error, session.log));
+  }
+}
+
+export async function drainNode(action: Action, argument: unknown): Promise<void> {
+  const { source } = action;
   const node = await nodeFrom(source.cluster, argument, t('Choose a node to drain'));
   if (!node) return;
   const target = nodeRef(node);
@@ -73,7 +83,7 @@ export async function drainNode(session: Session, argument: unknown): Promise<vo
   const cordon: Need = { verb: 'patch', target };
   if (!(await isPermitted(source, { needs: [cordon], command }))) return;
 
-  const all = await withSidebarProgress(activePodsOn(source, target.name));
+  const [all] = await withSidebarProgress(Promise.all([activePodsOn(source, target.name), keepEvidence(action, node)]));
   const rows = all.filter((pod) => !belongsToNode(pod)).map(rowOf);
   const chosen = rows.length > 0 ? await choosePods(t('Pods to evict from {0}', target.name), rows) : [];
   if (!chosen) return;
@@ -82,7 +92,7 @@ export async function drainNode(session: Session, argument: unknown): Promise<vo
     target: { kind: 'Pod', name: '', namespace },
     subresource: 'eviction',
   }));
-  const access = await askToWrite(session, {
+  const access = await confirm(action, {
     title: t('Drain {0}?', target.name),
     button: t('Drain'),
     objects: [formatRef(target), ...chosen.map((pod) => t('Pod {0}', podName(pod)))],
@@ -94,5 +104,5 @@ export async function drainNode(session: Session, argument: unknown): Promise<vo
   const result = await withCancel(t('Draining {0}', target.name), (signal, report) =>
     drain(access, node, chosen, { signal, onProgress: (state) => report(describeProgress(state, chosen.length)) }),
   );
-  giveAccount(session, node, result);
+  giveAccount(action, node, result);
 }

@@ -1,16 +1,19 @@
 import { registerCommand } from '../../command';
 import type { Session } from '../../session';
+import { runAction, type Action } from '../gate';
 import { labelGpuNode, setCordon } from './change';
 import { registerCompare } from './compare';
 
 export function registerNodeActions(session: Session): void {
-  registerCommand(session, 'cordonNode', (argument) => setCordon(session, argument, true));
-  registerCommand(session, 'uncordonNode', (argument) => setCordon(session, argument, false));
-  registerCommand(session, 'labelGpuNode', (argument) => labelGpuNode(session, argument));
+  const register = (name: string, run: (action: Action, argument: unknown) => Promise<void>): void =>
+    registerCommand(session, name, (argument) => runAction(session, (action) => run(action, argument)));
+  register('cordonNode', (action, argument) => setCordon(action, argument, true));
+  register('uncordonNode', (action, argument) => setCordon(action, argument, false));
+  register('labelGpuNode', labelGpuNode);
   // These two bring the client's code with them, so they are not loaded on activation.
-  registerCommand(session, 'drainNode', async (argument) => (await import('./drain')).drainNode(session, argument));
-  registerCommand(session, 'cleanUpDeadPods', async (argument) =>
-    (await import('./dead-pods')).cleanUpDeadPods(session, argument),
+  register('drainNode', async (action, argument) => (await import('./drain')).drainNode(action, argument));
+  register('cleanUpDeadPods', async (action, argument) =>
+    (await import('./dead-pods')).cleanUpDeadPods(action, argument),
   );
   registerCompare(session);
 }

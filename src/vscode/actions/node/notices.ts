@@ -2,21 +2,22 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { UserError } from '../../../core/cluster/user-error';
 import { notifyFailure, withoutLinks } from '../../messages';
-import type { Session } from '../../session';
+import { runAction, type Action } from '../gate';
 
 /** Says how an action ended, and does not wait for an answer. A button acts only on the cluster that it came from. */
 export function announce(
-  session: Session,
+  { session, connection }: Action,
   level: 'info' | 'warning',
   message: string,
-  buttons: Record<string, () => unknown> = {},
+  buttons: Record<string, (action: Action) => Promise<void> | void> = {},
 ): void {
-  const key = session.connection?.key;
+  const isOpen = (): boolean => session.connection?.key === connection.key;
   const show = level === 'info' ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
-  Promise.resolve(show(withoutLinks(message), ...Object.keys(buttons)))
+  const text = isOpen() ? message : t('{0}: {1}', connection.label, message);
+  Promise.resolve(show(withoutLinks(text), ...Object.keys(buttons)))
     .then((choice) => {
       if (choice === undefined) return undefined;
-      if (session.connection?.key === key) return buttons[choice]?.();
+      if (isOpen()) return runAction(session, async (next) => buttons[choice]?.(next));
       throw new UserError(t('That message was about a cluster that is no longer open.'));
     })
     .catch((error: unknown) => notifyFailure(error, session.log));

@@ -1,0 +1,122 @@
+import { t } from '@vscode/l10n';
+import type { Cluster } from '../cluster/cluster';
+import { isGpuPod } from '../cluster/gpu';
+import { hasCrashed } from '../cluster/pod-state';
+import { formatRef } from '../cluster/ref';
+import type { Source } from '../cluster/source';
+import { explained } from '../diagnosis/check';
+import { complete } from '../diagnosis/finish';
+import { stillToDo } from '../diagnosis/fixes/still-to-do';
+import { Inquiry } from '../diagnosis/inquiry';
+import { diagnosePod } from '../diagnosis/pod';
+import { likePods } from '../diagnosis/sweep';
+import { writingSteps, type Fix } from '../report/fix';
+import { redactReport } from '../report/redact';
+import type { Finding, Report } from '../report/report';
+import { replaceCard } from '../signatures/remedies';
+import { failedTestsIn, timeOf, type Note, type Suspicion } from './notes';
+
+const MOST_GROUPS = 5;
+const DAY_MS = 24 * 3600_000;
+/** A cordon after this long is taken to be about something else. */
+const RECALL_MS = 30 * DAY_MS;
+
+const isHardware = ({ code }: Finding): boolean => code.startsWith('hardware/');
+
+/** A report on a running pod or workload whose cause lies with one node. A node's own report needs no pod. */
+export function suspicionIn(report: Report, at: number): Suspicion | undefined {
+  const { subject, owner, findings, comparison, chain, logs, nodes } = report;
+  const [cause] = findings;
+  if (!cause || cause.severity === 'info' || subject.kind === 'Node' || nodes) return undefined;
+  const tools = cause.fixes.flatMap(({ tool }) => (tool?.subject.kind === 'Node' ? tool : []));
+  const blames =
+    isHardware(cause) || cause.code.startsWith('driver/') || tools.some(({ name }) => name === 'drainNode');
+  const node = comparison?.suspect ?? (blames ? (chain?.node ?? tools[0]?.subject.name) : undefined);
+  const kept = { subject, owner, findings: [cause], comparison, logs, unseen: [] };
+  return node === undefined ? undefined : { kind: 'suspicion', at, node, report: redactReport(kept) };
+}
+
+/** What the pods that crash on a node say of it now. */
+export async function suspicionsOn(source: Source, node: string): Promise<Suspicion[]> {
+  const inquiry = new Inquiry(source);
+  const crashed = source.cluster.podsOn(node).filter((pod) => isGpuPod(pod.spec) && hasCrashed(pod));
+  const found: Suspicion[] = [];
+  for (const [pod] of likePods(crashed).slice(0, MOST_GROUPS)) {
+    const suspicion = pod && suspicionIn(await diagnosePod(inquiry, pod), source.observedAt());
+    if (suspicion?.node === node) found.push(suspicion);
+  }
+  return found;
+}
+
+const failingIn = ({ report }: Suspicion): number => report.comparison?.nodes[0]?.failing ?? 0;
+
+/** The same for two suspicions of which the later can stand for both. */
+export function identityOf(suspicion: Suspicion): string {
+  const { owner, subject, findings } = suspicion.report;
+  return JSON.stringify([suspicion.node, formatRef(owner ?? subject), findings[0]?.code, failingIn(suspicion)]);
+}
+
+/** Of those from the last day that had any, the one with most failing pods: halfway through a drain there are fewer. */
+export function strongest(notes: readonly Note[]): Suspicion | undefined {
+  const all = notes.filter((it) => it.kind === 'suspicion');
+  const latest = Math.max(...all.map(({ at }) => at));
+  return all.filter(({ at }) => latest - at < DAY_MS).sort((a, b) => failingIn(b) - failingIn(a) || b.at - a.at)[0];
+}
+
+/** The pod is gone, so only steps on the node are left. Reproduce then asks which pod to copy there. */
+function onTheNode(fix: Fix, node: string, cluster: Cluster): Fix[] {
+  const onlyDrains = fix.tool?.name === 'drainNode' && fix.steps.every(({ action }) => action === 'advice');
+  if (onlyDrains && !cluster.residents(node).some(({ spec }) => isGpuPod(spec))) return [];
+  if (writingSteps(fix).some(({ action }) => action !== 'cordon')) return [];
+  return [fix.tool ? { ...fix, tool: { ...fix.tool, subject: { kind: 'Node', name: node } } } : fix];
+}
+
+/** What stops the subject now still leads. */
+function including(report: Report, earlier: Finding[], source: Source): Report {
+  const stopping = report.findings.filter(({ severity }) => severity === 'error');
+  const rest = report.findings.filter((finding) => !stopping.includes(finding));
+  return complete({ ...report, findings: [...stopping, ...earlier, ...rest] }, source.origin);
+}
+
+function recalled({ at, node, report }: Suspicion, { cluster }: Source): Finding[] {
+  const { owner, subject, findings, comparison, logs } = report;
+  return findings.map((finding) => {
+    const fixes = finding.fixes.flatMap((fix) => onTheNode(fix, node, cluster));
+    const when = t(
+      'This was found on {0} at {1}. Moving pods off {2} does not repair it.',
+      formatRef(owner ?? subject),
+      timeOf(at),
+      node,
+    );
+    return {
+      ...explained(finding, when),
+      severity: 'warning',
+      title: t('Found earlier: {0}', finding.title),
+      fixes: stillToDo(fixes, cluster),
+      exhibits: { comparison, logs },
+    };
+  });
+}
+
+/** A report that no longer shows the suspicion, with it put back. */
+export function withSuspicion(report: Report, suspicion: Suspicion, source: Source): Report {
+  return including(report, recalled(suspicion, source), source);
+}
+
+/** The report on a cordoned node, with what has spoken against its hardware of late. */
+export function withNotes(report: Report, notes: readonly Note[], source: Source): Report {
+  const recent = notes.filter(({ at }) => source.observedAt() - at < RECALL_MS);
+  const suspicion = strongest(recent.filter((it) => it.kind === 'suspicion' && it.report.findings.some(isHardware)));
+  const failures = failedTestsIn(recent)
+    .slice(-1)
+    .map(({ at, result }): Finding => ({
+      code: 'gpu/unhealthy-devices',
+      severity: 'warning',
+      confidence: 'certain',
+      title: t('Found earlier: {0}', result.text),
+      explanation: t('The test ended at {0}. A later pass does not clear it.', timeOf(at)),
+      evidence: result.evidence,
+      fixes: [replaceCard(report.subject.name)],
+    }));
+  return including(report, [...failures, ...(suspicion ? recalled(suspicion, source) : [])], source);
+}
