@@ -25,7 +25,10 @@ export function possibleGpuPods(cluster: Cluster, namespace?: string): Pod[] {
   return cluster.podsWhere(mayUseGpu, true, namespace);
 }
 
-const workloadKey = (pod: Pod): string => formatRef(apparentOwner(pod) ?? podRef(pod));
+/** A pod's `apparentOwner`, or the pod itself where it has none. */
+export const workloadOf = (pod: Pod): Ref => apparentOwner(pod) ?? podRef(pod);
+
+export const workloadKey = (pod: Pod): string => formatRef(workloadOf(pod));
 
 /** The pods whose `apparentOwner` it is. */
 export function podsApparentlyOf(cluster: Cluster, workload: Ref): Pod[] {

@@ -7,6 +7,7 @@ import type { Hints } from '../signatures/analysis';
 import { nodeNameOf, nodeOf } from './check';
 import { fieldEvidence } from './evidence';
 import { containerNamed, withLimit } from './fixes/container';
+import { setClassFix } from './fixes/set-class';
 import { editContainer, specFix } from './fixes/spec-fix';
 import type { PodCase } from './inquiry';
 import { cudaOf } from './running/compare';
@@ -127,7 +128,6 @@ export async function explainBySpec(
   const plugin = stackOn(subject.inquiry.source.cluster, nodeNameOf(subject)).find(({ part }) => part === 'plugin');
   const className = needed ?? plugin?.pod.spec.runtimeClassName;
   if (need === 'not-needed' || !className) return undefined;
-  const title = t('Set runtimeClassName to {0}', className);
   return {
     ...finding,
     confidence: need === 'needed' ? 'likely' : 'possible',
@@ -140,6 +140,6 @@ export async function explainBySpec(
       ...evidence,
       ...(!needed && plugin ? [fieldEvidence(podRef(plugin.pod), 'spec.runtimeClassName', className)] : []),
     ],
-    fixes: [specFix(subject, title, (spec) => ({ ...spec, runtimeClassName: className }))],
+    fixes: [setClassFix(subject, className)],
   };
 }

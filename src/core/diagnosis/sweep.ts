@@ -10,12 +10,13 @@ import {
   templateOf,
   type Owner,
 } from '../cluster/owners';
-import { isStuckTerminating, isWell, podState } from '../cluster/pod-state';
+import { isStuckTerminating, isTroubled, isWell, podState } from '../cluster/pod-state';
 import { formatRef, podRef } from '../cluster/ref';
 import { wantsNoPods } from './created/no-nodes';
 import type { Inquiry } from './inquiry';
 import { peersOf } from './peers';
 import { queuedOwners } from './queues/workload';
+import { podsLackingClass } from './running/lacks-class';
 import { likenessOf } from './scheduling/placement';
 import { troubledGpuPods } from './suspects';
 
@@ -58,7 +59,7 @@ export function likePods(pods: readonly Pod[]): Pod[][] {
   return [...groupBy(pods, keyOf).values()].flatMap(byNode);
 }
 
-/** The GPU pods that a survey looks at. No healthy pod is among them, so none has its log read. */
+/** The GPU pods that a survey looks at. A ready pod is among them, and has its log read, only if it lacks a class. */
 export async function podsToSweep(inquiry: Inquiry, namespace?: string): Promise<Pod[]> {
   const { cluster } = inquiry.source;
   const pods: Pod[] = [];
@@ -66,6 +67,8 @@ export async function podsToSweep(inquiry: Inquiry, namespace?: string): Promise
   const now = inquiry.source.observedAt();
   for (const pod of cluster.podsWhere(isTerminating, true, namespace))
     if (isStuckTerminating(pod, now) && isGpuPod(pod.spec)) pods.push(pod);
+  for (const pod of (await podsLackingClass(inquiry)).keys())
+    if (!isTroubled(pod) && (namespace === undefined || namespaceOf(pod) === namespace)) pods.push(pod);
   return pods;
 }
 

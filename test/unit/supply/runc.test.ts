@@ -22,22 +22,22 @@ describe('a device plugin that runs under runc', () => {
     assert.equal(report.logs[0].lines.find(({ role }) => role === 'cause').line, 2);
   });
 
-  it('gets the class, then the default runtime, the check and the class for the pod', async () => {
-    const [patch, asDefault, confirm, forPod] = await fixesOf(gpuNode());
+  it('gets the class, then the default runtime and the check', async () => {
+    const [patch, asDefault, confirm] = await fixesOf(gpuNode());
     assert.match(patch.command, /RuntimeClass.*create -f - && .*patch daemonset\/plugin .*"runtimeClassName":"nvidia"/);
     assert.match(asDefault.risk.text, /every container/);
     assert.match(confirm.command, /get node\/n/);
-    assert.equal(forPod.steps[0].patch.spec.runtimeClassName, 'nvidia');
   });
 
   it('uses a class that exists, whatever its name', async () => {
     const [{ command }] = await fixesOf([gpuNode(), runtimeClass('gpu', 'nvidia')]);
-    assert.match(command, /^kubectl -n kube-system patch .*"runtimeClassName":"gpu"/);
+    assert.match(command, /kubectl -n kube-system patch .*"runtimeClassName":"gpu"/);
+    assert.doesNotMatch(command, /"RuntimeClass"/);
   });
 
-  it("changes the Operator's policy, not its DaemonSet", async () => {
-    const [{ command }] = await fixesOf([gpuNode(), runtimeClass()], operand('plugin', 'nvidia-device-plugin'));
-    assert.match(command, /^kubectl patch clusterpolicy.nvidia.com\/cluster-policy/);
+  it("patches neither the Operator's DaemonSet nor its policy, whose field it would ignore", async () => {
+    const fixes = await fixesOf([gpuNode(), runtimeClass()], operand('plugin', 'nvidia-device-plugin'));
+    assert.ok(fixes.every(({ command = '' }) => !command.includes('patch')));
   });
 
   it('does not offer the class to a plugin that has it', async () => {

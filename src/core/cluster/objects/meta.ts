@@ -6,6 +6,7 @@ const READ_ANNOTATIONS = [
   /^(yunikorn\.apache\.org\/(app-id|queue|task-groups)|kueue\.x-k8s\.io\/pod-group-total-count)$/,
   /^(pv|volume|volume\.beta|storageclass)\.kubernetes\.io\//,
   /^(meta\.helm\.sh\/release-name|argocd\.argoproj\.io\/tracking-id)$/,
+  /^nvidia\.cdi\.k8s\.io\/container\./,
   /^hami\.io\/node-nvidia-register$/,
   /^deployment\.kubernetes\.io\/revision$/,
   /^kubernetes\.io\/(config\.mirror|limit-ranger)$/,

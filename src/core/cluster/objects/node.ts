@@ -1,4 +1,4 @@
-import { flag, list, object, or, scalar, text, type Shaped } from '../shape';
+import { flag, isRecord, list, object, or, scalar, text, type Shaped } from '../shape';
 import { condition, labels, metadata, quantities } from './meta';
 import { toleration } from './pod';
 
@@ -19,9 +19,25 @@ const nodeStatus = object({
   }),
 });
 
+/** k3s and RKE2 publish their whole command line, of which only this flag is kept. */
+export const NODE_ARGS = ['k3s.io/node-args', 'rke2.io/node-args'];
+const NVIDIA_DEFAULT = /"--default-runtime(",\s*"|=)nvidia/;
+
+const nodeMetadata: typeof metadata = (value) => {
+  const read = metadata(value);
+  const all = isRecord(value) && isRecord(value.annotations) ? value.annotations : {};
+  const key = NODE_ARGS.find((it) => NVIDIA_DEFAULT.test(text(all[it]) ?? ''));
+  if (read && key) read.annotations = { ...read.annotations, [key]: '["--default-runtime","nvidia"]' };
+  return read;
+};
+
 export const node = object(
   {},
-  { metadata, spec: or(object({ unschedulable: flag, taints: list(taint) }), {}), status: or(nodeStatus, {}) },
+  {
+    metadata: nodeMetadata,
+    spec: or(object({ unschedulable: flag, taints: list(taint) }), {}),
+    status: or(nodeStatus, {}),
+  },
 );
 
 export const runtimeClass = object(

@@ -2,11 +2,12 @@ import { t } from '@vscode/l10n';
 import { isGpuNode, isGpuPod } from '../../cluster/gpu';
 import { allStatuses, isReady } from '../../cluster/pod-state';
 import type { ContainerStatus } from '../../cluster/objects/pod';
-import type { Finding } from '../../report/report';
+import { needsAttention, type Finding } from '../../report/report';
 import { explained, nodeOf, type Check } from '../check';
 import type { PodCase } from '../inquiry';
 import { tailor } from '../tailor';
 import { findingOf, isRecognised, runsOf } from './failure';
+import { lacksClass } from './lacks-class';
 
 /** A program can outlive these and still be of no use. Others, such as one batch that was too large, it gets over. */
 const DISABLING = /^(runtime|driver|hardware)\/|^workload\/arch-unsupported$/;
@@ -33,9 +34,10 @@ async function judge(subject: PodCase, { name: container, ready }: ContainerStat
   return intended ? findings : findings.map((finding) => ({ ...finding, severity: 'info' }));
 }
 
-/** A container that runs, but whose log shows that it got no GPU or lost it. */
+/** A container that runs, but whose log or spec shows that it got no GPU or lost it. */
 export const runsWithoutGpu: Check = async (subject) => {
   const running = allStatuses(subject.pod).filter(({ state }) => state?.running);
   const findings = (await Promise.all(running.map((status) => judge(subject, status)))).flat();
+  if (!needsAttention({ findings })) findings.push(...(await lacksClass(subject)));
   return findings.sort((a, b) => Number(a.severity === 'info') - Number(b.severity === 'info'));
 };

@@ -18,7 +18,7 @@ import { conditionEvidence, eventEvidence, fieldEvidence } from '../evidence';
 import type { Inquiry } from '../inquiry';
 import type { Site } from './fault';
 import { installFix, letOnFix } from './fixes/placement';
-import { runtimeClassObject } from './fixes/nvidia-runtime';
+import { runtimeClassObject } from './fixes/plugin-class';
 import { confirmFix, daemonSetRef } from './fixes/pods';
 import { causesIn } from './observe';
 import { hasLabelUnder, shipsPlugin } from './platform';

@@ -26,6 +26,11 @@ export function isGke(node: Node): boolean {
 /** Whether GKE or EKS runs it. */
 export const isManagedCloudNode = memoized((node: Node) => isGke(node) || hasLabelUnder(node, 'eks.amazonaws.com/'));
 
+/** Whether GKE, EKS or AKS runs it, and so builds its image. */
+export function isCloudNode(node: Node): boolean {
+  return isManagedCloudNode(node) || hasLabelUnder(node, 'kubernetes.azure.com/');
+}
+
 /** Bottlerocket, EKS Auto Mode and AKS's managed GPU pools run the device plugin as a service, with no pod. */
 export function shipsPlugin({ metadata: { labels = {} }, status }: Node): boolean {
   return (
@@ -39,4 +44,11 @@ export function shipsPlugin({ metadata: { labels = {} }, status }: Node): boolea
 /** Whether the node's runtime has a handler. Older runtimes do not say. */
 export function hasHandler({ status }: Node, handler: string): boolean | undefined {
   return status.runtimeHandlers?.length ? status.runtimeHandlers.some(({ name }) => name === handler) : undefined;
+}
+
+/** The handler that leads to the NVIDIA runtime. MicroK8s comes with one of its own. */
+export function nvidiaHandlerOf(node: Node): string {
+  const stock = 'nvidia-container-runtime';
+  if (hasHandler(node, 'nvidia')) return 'nvidia';
+  return (hasHandler(node, stock) ?? platformOf(node) === 'microk8s') ? stock : 'nvidia';
 }

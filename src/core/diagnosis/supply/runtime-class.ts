@@ -13,8 +13,8 @@ import type { Source } from '../../cluster/source';
 import type { Evidence } from '../../report/report';
 import { fieldEvidence } from '../evidence';
 import type { Inquiry } from '../inquiry';
-import { platformOf } from './platform';
-import { memberOf, stackOn, type Member } from './stack';
+import { showsNvidiaDefault } from './default-runtime';
+import { memberOf, stackOn, variableOf, type Member } from './stack';
 
 /** Whether GPU workloads must name a RuntimeClass to get their GPU. */
 export interface ClassNeed {
@@ -25,41 +25,48 @@ export interface ClassNeed {
 
 const UNKNOWN: ClassNeed = { need: 'unknown', evidence: [] };
 
-function classOf(pod: Pod): Evidence {
+export function classOf(pod: Pod): Evidence {
   return fieldEvidence(podRef(pod), 'spec.runtimeClassName', pod.spec.runtimeClassName ?? t('Not set.'));
 }
 
 interface PluginNeed extends Omit<ClassNeed, 'evidence'> {
   pod: Pod;
+  operand: boolean;
   cdiStrategy?: string;
 }
 
+/** The plugin's DEVICE_LIST_STRATEGY, where that hands GPUs out through CDI. */
+export function cdiStrategyOf(plugin: Member): string | undefined {
+  const strategy = variableOf(plugin, 'DEVICE_LIST_STRATEGY');
+  return strategy?.includes('cdi-') ? strategy : undefined;
+}
+
 /** What a plugin's own pod shows. */
-const needOfPlugin = memoized(({ pod, container }: Member): PluginNeed => {
-  const { env = [] } = pod.spec.containers.find(({ name }) => name === container) ?? {};
-  const cdiStrategy = env.find(({ name, value }) => name === 'DEVICE_LIST_STRATEGY' && value?.includes('cdi-'))?.value;
-  const className = pod.spec.runtimeClassName;
-  return className && !cdiStrategy ? { need: 'needed', className, pod } : { need: 'not-needed', pod, cdiStrategy };
+const needOfPlugin = memoized((plugin: Member): PluginNeed => {
+  const { pod, operand } = plugin;
+  const [cdiStrategy, className] = [cdiStrategyOf(plugin), pod.spec.runtimeClassName];
+  return className && !cdiStrategy
+    ? { need: 'needed', className, pod, operand }
+    : { need: 'not-needed', pod, operand, cdiStrategy };
 });
 
-function needsOfPluginsOn(node: Node, cluster: Cluster): PluginNeed[] {
-  const stack = stackOn(cluster, node.metadata.name);
-  return stack
+export function needsOfPluginsOn(node: Node, cluster: Cluster): PluginNeed[] {
+  return stackOn(cluster, node.metadata.name)
     .filter(({ part, vendor, pod }) => part === 'plugin' && vendor === 'nvidia' && isReady(pod))
-    .map((plugin) => {
-      const own = needOfPlugin(plugin);
-      // Without CDI, the Operator's toolkit makes nvidia the default runtime, except where the distribution overwrites that.
-      const setsDefault = own.need === 'needed' && plugin.operand && stack.some(({ part }) => part === 'toolkit');
-      return setsDefault && !/k3s|rke2/.test(platformOf(node)) ? { need: 'unknown', pod: plugin.pod } : own;
-    });
+    .map(needOfPlugin)
+    .map((own) =>
+      own.need === 'needed' && showsNvidiaDefault(cluster, node)
+        ? { need: 'unknown', pod: own.pod, operand: own.operand }
+        : own,
+    );
 }
 
-function withEvidence({ pod, cdiStrategy, ...need }: PluginNeed): ClassNeed {
+function withEvidence({ pod, cdiStrategy, need, className }: PluginNeed): ClassNeed {
   const cdi = cdiStrategy && fieldEvidence(podRef(pod), 'env', `DEVICE_LIST_STRATEGY=${cdiStrategy}`);
-  return { ...need, evidence: [cdi || classOf(pod)] };
+  return { need, ...(className && { className }), evidence: [cdi || classOf(pod)] };
 }
 
-const usesNvidia = ({ spec }: Pod): boolean =>
+export const usesNvidia = ({ spec }: Pod): boolean =>
   requestsGpu(spec) && [...gpuRequests(spec).keys()].some((it) => vendorOf(it) === 'nvidia');
 
 /** The RuntimeClass of a workload that runs with an NVIDIA GPU, or '' where it names none. Other pods have nothing. */

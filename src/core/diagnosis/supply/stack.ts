@@ -103,3 +103,9 @@ export function daemonSetOf(pod: Pod): string | undefined {
   const owner = controllerOf(pod.metadata);
   return owner?.kind === 'DaemonSet' ? owner.name : undefined;
 }
+
+/** A variable of the container that does the job. Of two with one name the last counts. */
+export function variableOf({ pod, container }: Member, variable: string): string | undefined {
+  const { env } = pod.spec.containers.find(({ name }) => name === container) ?? {};
+  return env?.findLast(({ name }) => name === variable)?.value;
+}

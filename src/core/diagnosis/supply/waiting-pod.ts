@@ -1,32 +1,37 @@
-import { t } from '@vscode/l10n';
 import { gpuConditions, gpuHealthTaints } from '../../cluster/node-health';
 import type { Node } from '../../cluster/objects/node';
-import type { Fix } from '../../report/fix';
+import { workloadKey } from '../../cluster/pod-queries';
+import { formatRef } from '../../cluster/ref';
+import { writingSteps, type Fix } from '../../report/fix';
 import type { Evidence, Finding } from '../../report/report';
-import { changeSpec } from '../fixes/change-spec';
 import type { PodCase } from '../inquiry';
-import { nvidiaClass } from './fixes/nvidia-runtime';
+import { pluginClassFix } from './fixes/plugin-class';
 import { inspectNode } from './inspect';
+import { stackOn } from './stack';
 
-async function classForPod(subject: PodCase): Promise<Fix> {
-  const { className } = await nvidiaClass(subject);
-  const edit = changeSpec(subject.pod, subject.owners, (spec) => ({ ...spec, runtimeClassName: className }));
-  const when = t('Unless nvidia is the default runtime, the pod would otherwise start without its GPU.');
-  return {
-    title: t('If you gave the plugin the class, give this pod runtimeClassName: {0} too', className),
-    steps: edit.steps,
-    risk: { level: edit.recreates ? 'medium' : 'low', text: [when, ...edit.effects].join(' ') },
+/** The fix for a plugin under the default runtime, made for this pod's workload in place of whatever else waits. */
+async function withOwnClass(subject: PodCase, fixes: Fix[], nodeName: string): Promise<Fix[]> {
+  const { cluster } = subject.inquiry.source;
+  const node = cluster.node(nodeName);
+  const plugins = stackOn(cluster, nodeName).filter(({ part }) => part === 'plugin');
+  const adapt = async (fix: Fix): Promise<Fix> => {
+    const last = writingSteps(fix).at(-1);
+    const target = last && 'target' in last ? formatRef(last.target) : undefined;
+    const plugin = plugins.find(({ pod }) => workloadKey(pod) === target);
+    return node && plugin && last?.action !== 'delete' ? pluginClassFix(subject, node, plugin, subject) : fix;
   };
+  return Promise.all(fixes.map(adapt));
 }
 
 /** Carries a node's broken chain up to the pod that waits: what the scheduler `said`, and what the pod must change. */
 export async function withPodsPart(subject: PodCase, finding: Finding, said: Evidence | undefined): Promise<Finding> {
-  if (!finding.exhibits?.chain) return finding;
-  const needsClass = finding.code === 'plugin/nvml-not-found' && !subject.pod.spec.runtimeClassName;
+  const chain = finding.exhibits?.chain;
+  if (!chain) return finding;
+  const { code, evidence, fixes } = finding;
   return {
     ...finding,
-    evidence: [...finding.evidence, ...(said ? [said] : [])],
-    fixes: [...finding.fixes, ...(needsClass ? [await classForPod(subject)] : [])],
+    evidence: [...evidence, ...(said ? [said] : [])],
+    fixes: code === 'plugin/nvml-not-found' ? await withOwnClass(subject, fixes, chain.node) : fixes,
   };
 }
 

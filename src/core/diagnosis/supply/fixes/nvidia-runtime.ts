@@ -1,91 +1,14 @@
 import { t } from '@vscode/l10n';
-import { isGpuNode } from '../../../cluster/gpu';
-import { ownersOf } from '../../../cluster/owners';
-import { podRef } from '../../../cluster/ref';
 import { isRecord } from '../../../cluster/shape';
-import type { RawObject } from '../../../cluster/source';
 import type { Fix, Step } from '../../../report/fix';
-import { advice, harmless, inspect } from '../../../report/steps';
-import { toYaml } from '../../../report/yaml';
-import { changeSpec } from '../../fixes/change-spec';
-import type { Probe } from '../../inquiry';
+import { advice, harmless } from '../../../report/steps';
 import type { Site } from '../fault';
 import type { Observation } from '../observe';
-import { hasHandler, platformOf, type Platform } from '../platform';
-import { stackOn } from '../stack';
+import { platformOf, type Platform } from '../platform';
 import { hostRuntimeSteps } from './host-runtime';
 import { patchPolicy, policyRef, policyRisk } from './operator';
-import { daemonSetRef, restartFix } from './pods';
-
-export function runtimeClassObject(name: string, handler = name): RawObject {
-  return { apiVersion: 'node.k8s.io/v1', kind: 'RuntimeClass', metadata: { name }, handler };
-}
-
-/** The class that leads to the NVIDIA runtime, and the steps that make sure it exists. */
-export async function nvidiaClass({ inquiry, unseen }: Probe): Promise<{ className: string; steps: Step[] }> {
-  const classes = await inquiry.once('supply classes', () => inquiry.source.list('RuntimeClass'));
-  const names = classes.items.filter(({ handler }) => handler === 'nvidia').map(({ metadata }) => metadata.name);
-  const existing = names.find((name) => name === 'nvidia') ?? names[0];
-  if (existing) return { className: existing, steps: [] };
-  // A class's handler cannot be changed, so one that has the name and leads elsewhere is left alone.
-  const className = classes.items.some(({ metadata }) => metadata.name === 'nvidia') ? 'nvidia-runtime' : 'nvidia';
-  const object = runtimeClassObject(className, 'nvidia');
-  if (classes.seen === 'all') return { className, steps: [{ action: 'create', object }] };
-  unseen.push(classes.unseen);
-  const create = advice(
-    t('If the command stops because the RuntimeClass is not found, create it first.'),
-    toYaml(object),
-  );
-  return { className, steps: [inspect(undefined, 'get', `runtimeclass/${className}`), create] };
-}
-
-async function classFix(site: Site, { pod, operand }: Observation): Promise<Fix> {
-  const { inquiry, node, name } = site;
-  const { cluster } = inquiry.source;
-  const [{ className, steps: ensure }, owners] = await Promise.all([
-    nvidiaClass(site),
-    inquiry.once(`supply owners ${JSON.stringify(daemonSetRef(pod) ?? podRef(pod))}`, () =>
-      ownersOf(inquiry.source, pod),
-    ),
-  ]);
-  // Whatever owns the DaemonSet, it is the DaemonSet that holds the pod spec.
-  const change = operand
-    ? { steps: [patchPolicy(site, { operator: { runtimeClass: className } })], effects: [policyRisk()] }
-    : changeSpec(pod, owners.slice(0, 1), (spec) => ({ ...spec, runtimeClassName: className }));
-  const onCpuNodes = await inquiry.once('supply plugin on plain nodes', () =>
-    Promise.resolve(
-      cluster.nodes().filter((other) => !isGpuNode(other) && stackOn(cluster, other.metadata.name).length > 0),
-    ),
-  );
-  const notes = [
-    ...change.effects,
-    ...(onCpuNodes.some((other) => other !== node)
-      ? [
-          t(
-            'On nodes with no NVIDIA runtime the plugin will stay in ContainerCreating, which can hold up the rollout: give it a nodeSelector for the GPU nodes.',
-          ),
-        ]
-      : []),
-  ];
-  return {
-    title: t('Run the device plugin with runtimeClassName: {0}', className),
-    steps: [
-      ...(hasHandler(node, 'nvidia') === false
-        ? [
-            advice(t('{0} lists no nvidia handler, so add that first.', name)),
-            ...hostRuntimeSteps(node, { asDefault: false }),
-          ]
-        : []),
-      ...ensure,
-      ...change.steps,
-      advice(
-        t('GPU pods need the same line in their spec, or they start without their GPU.'),
-        `runtimeClassName: ${className}`,
-      ),
-    ],
-    risk: { level: 'low', text: notes.join(' ') },
-  };
-}
+import { pluginClassFix } from './plugin-class';
+import { readLogFix, restartFix } from './pods';
 
 function defaultRuntimeFix({ node, name }: Site, witness: Observation): Fix {
   const restart = t('Then delete the pod {0}, so that it starts again under that runtime.', witness.pod.metadata.name);
@@ -107,7 +30,13 @@ export async function nvmlFixes(site: Site, witness: Observation): Promise<Fix[]
   const named = witness.pod.spec.runtimeClassName;
   const classes = await inquiry.once('supply classes', () => inquiry.source.list('RuntimeClass'));
   const handler = classes.items.find(({ metadata }) => metadata.name === named)?.handler ?? named;
-  if (!handler?.includes('nvidia')) return [await classFix(site, witness), defaultRuntimeFix(site, witness)];
+  if (!handler?.includes('nvidia')) {
+    // The Operator decides by itself whether its pods name a class.
+    const first = witness.operand
+      ? site.stack.filter(({ part }) => part === 'toolkit').map(readLogFix)
+      : [await pluginClassFix(site, node, witness)];
+    return [...first, defaultRuntimeFix(site, witness)];
+  }
   const check = harmless(
     t('Check what the handler {0} runs on {1}', handler, name),
     {
