@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
-# Installs what the cluster, editor and ui test tiers need. What is already there is kept.
-# Usage: scripts/install-tools.sh [control-plane] [code-server] [chromium]
+# Installs what the cluster, editor, ui and node test tiers need. What is already there is kept.
+# Usage: scripts/install-tools.sh [control-plane] [code-server] [chromium] [real-node]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 KUBERNETES=1.34.3
 CODE_SERVER=4.114.0
 HELM=4.2.0
+RUNC=1.4.1
 
 fail() {
   echo "$1" >&2
@@ -39,12 +40,36 @@ install_chromium() {
   "${apt[@]}" install --yes --no-install-recommends chromium fonts-dejavu-core
 }
 
-[ $# -gt 0 ] || set -- control-plane code-server chromium
+# The kubelet comes with the control plane. Debian's packages are only unpacked, so no service is installed.
+install_real_node() {
+  local prefix="$PWD/.tools/real-node" reason package
+  reason=$(node -e "import('./scripts/lib/tools.mjs').then((tools) => console.log(tools.whyNoRealNode() ?? ''))")
+  if [ -n "$reason" ]; then
+    echo "Not installing the real node. $reason"
+    return
+  fi
+  from_conda real-node "runc=$RUNC"
+  if [ -d "$prefix/debian" ]; then return; fi
+  command -v apt-get >/dev/null || fail 'Put containerd and a statically linked busybox on PATH.'
+  echo 'Installing containerd and busybox-static.'
+  apt-get -qq update
+  rm -rf "$prefix/partial"
+  mkdir "$prefix/partial"
+  (cd "$prefix/partial" && apt-get -qq download containerd busybox-static)
+  for package in "$prefix"/partial/*.deb; do
+    dpkg -x "$package" "$prefix/partial"
+    rm "$package"
+  done
+  mv "$prefix/partial" "$prefix/debian"
+}
+
+[ $# -gt 0 ] || set -- control-plane code-server chromium real-node
 for tool; do
   case $tool in
     control-plane) from_conda control-plane "kubernetes-server=$KUBERNETES" "kubernetes-client=$KUBERNETES" etcd "kubernetes-helm=$HELM" ;;
     code-server) from_conda code-server "code-server=$CODE_SERVER" ;;
     chromium) install_chromium ;;
-    *) fail "There is no tool \"$tool\". The tools are control-plane, code-server and chromium." ;;
+    real-node) install_real_node ;;
+    *) fail "There is no tool \"$tool\". The tools are control-plane, code-server, chromium and real-node." ;;
   esac
 done

@@ -1,17 +1,26 @@
-// Usage: npm test -- [unit] [cluster] [editor] [ui] [FILE...]
+// Usage: npm test -- [unit] [cluster] [editor] [ui] [node] [FILE...]
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { chooseEditor } from './lib/editor.mjs';
 import { build, fail, filesUnder, inRoot, readJson, root } from './lib/project.mjs';
-import { howToInstall, missingControlPlane, missingWorkbench } from './lib/tools.mjs';
+import {
+  howToInstall,
+  missingControlPlane,
+  missingNodePrograms,
+  missingWorkbench,
+  whyNoRealNode,
+} from './lib/tools.mjs';
 
 const isCi = !['', '0', 'false'].includes(process.env.CI ?? '');
 const mocha = [inRoot('node_modules/mocha/bin/mocha.js'), '--exit', '--reporter', inRoot('scripts/lib/reporter.cjs')];
 const withMocha = (missing) => (missing.length ? { problem: howToInstall(missing) } : { args: mocha });
 
-/** For each tier: the arguments for Node that run its files, or the problem that keeps it from running. */
+/**
+ * For each tier: the arguments for Node that run its files, or the problem that keeps it from running. A problem
+ * fails CI unless it is `excused`, because nothing that could be installed would solve it.
+ */
 const TIERS = {
   unit: () => withMocha([]),
   cluster: () => withMocha(missingControlPlane()),
@@ -20,6 +29,11 @@ const TIERS = {
     return { problem, args: ['--import=tsx', 'test/workbench/run-editor-tests.ts'], env: { VSCODE_PATH: desktop } };
   },
   ui: () => withMocha([...missingControlPlane(), ...missingWorkbench()]),
+  node() {
+    const problem = whyNoRealNode();
+    if (problem) return { problem, excused: true };
+    return withMocha([...missingControlPlane(), ...missingNodePrograms(), ...missingWorkbench()]);
+  },
 };
 
 const filesOf = (tier) => filesUnder(inRoot('test', tier)).filter((file) => file.endsWith('.test.ts'));
@@ -38,8 +52,8 @@ function select(args) {
 }
 
 function runTier({ tier, files }, scratch) {
-  const { problem, args, env } = TIERS[tier]();
-  if (problem) return { passed: 0, failed: isCi ? 1 : 0, summary: `skipped. ${problem}` };
+  const { problem, excused, args, env } = TIERS[tier]();
+  if (problem) return { passed: 0, failed: isCi && !excused ? 1 : 0, summary: `skipped. ${problem}` };
   if (!files.length) return { passed: 0, failed: 1, summary: `there is no test file in test/${tier}.` };
 
   console.log(`\n== ${tier} ==`);

@@ -1,9 +1,11 @@
 // Finds the programs that the test tiers need. `scripts/install-tools.sh` puts most of them into `.tools`.
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { inRoot } from './project.mjs';
 
 const CONTROL_PLANE = ['etcd', 'kube-apiserver', 'kube-scheduler', 'kube-controller-manager', 'kubectl', 'helm'];
+export const NODE_PROGRAMS = ['kubelet', 'containerd', 'containerd-shim-runc-v2', 'ctr', 'runc', 'busybox'];
 
 const onPath = () => (process.env.PATH ?? '').split(path.delimiter).filter(Boolean);
 
@@ -18,6 +20,23 @@ function findIn(folders, name) {
 export const findControlPlaneProgram = (name) => findIn([inRoot('.tools/control-plane/bin'), ...onPath()], name);
 
 export const missingControlPlane = () => CONTROL_PLANE.filter((name) => !findControlPlaneProgram(name));
+
+/** The path of a program of the real node, from `.tools` or else from PATH. */
+export function findNodeProgram(name) {
+  const own = ['bin', 'debian/bin', 'debian/usr/bin'].map((folder) => inRoot('.tools/real-node', folder));
+  return findIn(own, name) ?? findControlPlaneProgram(name);
+}
+
+export const missingNodePrograms = () => NODE_PROGRAMS.filter((name) => !findNodeProgram(name));
+
+/** Why this machine cannot run the real node whatever is installed, or nothing if it can. */
+export function whyNoRealNode() {
+  if (process.platform !== 'linux') return 'The real node needs Linux.';
+  if (process.getuid() !== 0) return 'The real node needs root, to map the ids of its user namespace.';
+  const { status, stderr } = spawnSync('sh', [inRoot('test/lab/real-node/isolate.sh'), 'true'], { encoding: 'utf8' });
+  if (status === 0) return undefined;
+  return `The real node needs a user namespace, which this machine refuses (${stderr.split('\n')[0]}).`;
+}
 
 /** The command that starts code-server, as an array. */
 export function findCodeServer() {

@@ -1,4 +1,6 @@
 import { node, pod, workload } from '../support/objects';
+import { startRealNode } from './real-node';
+import { pluginDaemonSet } from './real-node/device-plugin';
 
 const POOL = 'example.com/pool';
 const MODEL = 'nvidia.com/gpu.product';
@@ -56,4 +58,19 @@ export async function createBrokenCluster(lab) {
     const refused = items.filter(({ status }) => status.conditions?.some(({ reason }) => reason === 'Unschedulable'));
     return refused.length === STUCK.length;
   });
+}
+
+const REAL_POOL = { [POOL]: 'real' };
+
+export const STUCK_ON_REAL_NODE = {
+  why: 'waits for the real node, whose device plugin does not run under the NVIDIA runtime',
+  object: workload('Deployment', 'infer', { namespace: 'ml', gpus: 1, nodeSelector: REAL_POOL }),
+};
+
+/** Adds a real node with a broken device plugin, and a workload that waits for it. */
+export async function addRealNode(lab) {
+  lab.kubelet.leave('real-1');
+  const real = await startRealNode(lab.kubeconfig, 'real-1', REAL_POOL);
+  await lab.create(pluginDaemonSet({ nodeSelector: REAL_POOL }), STUCK_ON_REAL_NODE.object);
+  return real;
 }

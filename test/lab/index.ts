@@ -18,7 +18,7 @@ export async function startLab(options: LabOptions = {}) {
   const servers = new Set();
   async function stopControlPlane() {
     await Promise.all([...servers].map((server) => server.stop()));
-    removeFolder(dir);
+    await removeFolder(dir);
   }
   const { client, tls, etcd, ...plane } = await startControlPlane(dir, servers, options).catch(async (error) => {
     await stopControlPlane();

@@ -25,7 +25,7 @@ function runningStatus({ spec }) {
   };
 }
 
-/** The only pretend part of the lab: it serves logs to the API server and writes pod statuses. */
+/** The kubelet of the pretend nodes: it serves logs to the API server and writes pod statuses. */
 export async function startKubelet(request, tls) {
   const logs = new Map<string, string>();
   const server = https.createServer(tls, (incoming, response) => {
@@ -48,13 +48,14 @@ export async function startKubelet(request, tls) {
     }
   }
 
+  const realNodes = new Set<string>();
   let automatic = false;
   let loop: Promise<void> | undefined;
   async function keepAdvancing() {
     while (automatic) {
       try {
         const { items } = await request('GET', '/api/v1/pods?fieldSelector=spec.nodeName!%3D');
-        for (const pod of items) await advance(pod).catch(ignore(404, 409));
+        for (const pod of items) if (!realNodes.has(pod.spec.nodeName)) await advance(pod).catch(ignore(404, 409));
       } catch (error) {
         // Like a real kubelet, it outlasts a restart of the API server. A request that is wrong is a bug to show.
         if (error.status === 400 || error.status === 422) throw error;
@@ -77,6 +78,9 @@ export async function startKubelet(request, tls) {
     async run(namespace: string, pod: string) {
       return kubelet.setStatus(namespace, pod, runningStatus(await request('GET', podPath(namespace, pod))));
     },
+
+    /** Keeps `autoRun` off a node that has a kubelet of its own. */
+    leave: (node: string) => realNodes.add(node),
 
     /** While on, runs each bound pod that has no container status yet, and finishes terminating pods. */
     async autoRun(on = true) {

@@ -31,8 +31,8 @@ export function tempFolder(name: string, parent = os.tmpdir()): string {
   return folder;
 }
 
-export function removeFolder(folder: string) {
-  fs.rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
+export async function removeFolder(folder: string) {
+  await fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 10 });
   folders.delete(folder);
   tellReaper();
 }

@@ -1,6 +1,6 @@
 // Cleans up after the test process, however that ends. Each line on stdin lists what is then alive; stdin closes
 // when the test process is gone, even after SIGKILL, which no handler of its own would see.
-import fs from 'node:fs';
+import { rm } from 'node:fs/promises';
 import readline from 'node:readline';
 
 let alive = { groups: [], folders: [] };
@@ -13,4 +13,5 @@ for (const group of alive.groups) {
     if (error.code !== 'ESRCH') throw error;
   }
 }
-for (const folder of alive.folders) fs.rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
+// A process may write once more before it dies. Unlike rmSync, this reads the folder anew when it tries again.
+for (const folder of alive.folders) await rm(folder, { recursive: true, force: true, maxRetries: 10 });

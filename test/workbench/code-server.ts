@@ -56,7 +56,7 @@ export async function startCodeServer({ kubeconfig, settings = {}, vsix, env: ex
   async function stop() {
     await browser?.close();
     await server?.stop();
-    removeFolder(dir);
+    await removeFolder(dir);
   }
 
   try {
