@@ -9,7 +9,7 @@ import { recordedSource } from '../../src/sources/recorded';
 import { randomCluster } from './differential/cluster';
 import { randomDevices } from './differential/devices';
 import { dice } from './differential/dice';
-import { REFUSAL, refusalOf, startOracle } from './differential/oracle';
+import { REFUSAL, refusalOf, renamed, startOracle } from './differential/oracle';
 import { randomCandidate, randomNominees, randomResidents } from './differential/pods';
 
 const PODS = Number(process.env.DIFFERENTIAL_PODS ?? 400);
@@ -18,10 +18,6 @@ const PODS_PER_CLUSTER = 100;
 
 /** The scheduler never sees a pod that names its node. */
 const COMPARED = FILTER_NAMES.filter((name) => name !== 'NodeName');
-
-/** After a mass deletion the scheduler can remember a pod, so no round reuses the name of a pod or a node. */
-const renamed = (world, round) =>
-  JSON.parse(JSON.stringify(world).replaceAll(/"(node|resident|nominee|candidate)-(?=\d)/g, `"$1-${round}-`));
 
 describe('the scheduler model against kube-scheduler', () => {
   const tally = { pods: 0, pairs: 0, fits: 0, blockedOnlyBy: {} };

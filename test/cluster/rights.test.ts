@@ -160,9 +160,9 @@ describe('a user with few rights', function () {
     });
 
     it('is told of the taint too, where the message allows both', async () => {
-      const [cause] = (await reportFor('engineer', 'Deployment/finetune')).findings;
-      assert.match(cause.explanation, /another cause.*taint/);
-      assert.match(JSON.stringify(cause.evidence), /nodeSelector.*h100.*tolerations/);
+      const [cause, ...others] = (await reportFor('engineer', 'Deployment/finetune')).findings;
+      assert.ok(cause.alternatives.includes('scheduling/untolerated-taint'));
+      assert.match(JSON.stringify([cause, ...others].map((it) => it.evidence)), /nodeSelector.*h100.*tolerations/);
     });
 
     for (const subject of ['Pod/oom', 'Pod/crash', 'Deployment/greedy', 'Job/held']) {

@@ -3,7 +3,7 @@ import { isGpuResource } from '../cluster/gpu';
 import type { Evidence, Finding, SchedulerMessage } from '../report/report';
 import { parseFailedScheduling } from '../scheduling/failed-scheduling';
 import type { Analysis, Hit, LogLine } from '../signatures/analysis';
-import { causeFromMessage } from './scheduling/from-message';
+import { causesFromMessage } from './scheduling/from-message';
 import { decoded } from './scheduling/messages';
 
 /** The message without what surrounds it. The group has only its beginning. */
@@ -33,17 +33,18 @@ function described(head: readonly LogLine[], field: string): string[] {
 }
 
 /** Judges a pasted FailedScheduling message, with what a `kubectl describe` around it shows of the pod. */
-export function schedulingFinding(hit: Hit, evidence: Evidence, { head }: Analysis): Finding | undefined {
+export function schedulingFindings(hit: Hit, evidence: Evidence, { head }: Analysis): Finding[] {
   const { reasons = [] } = parseFailedScheduling(messageOf(hit)) ?? {};
   const selectors = described(head, 'Node-Selectors');
-  const finding = causeFromMessage(reasons, evidence, { selects: selectors.length > 0 });
-  if (!finding) return undefined;
   const gpus = described(head, 'Containers').filter((text) => isGpuResource(text.split(':')[0] ?? ''));
   const shown: Partial<Record<Finding['code'], [source: string, values: string[]]>> = {
     'scheduling/untolerated-taint': [t("The pod's tolerations"), described(head, 'Tolerations')],
     'scheduling/node-selector': [t("The pod's node selector"), selectors],
     'gpu/all-in-use': [t("The pod's GPU request"), [...new Set(gpus)]],
+    'gpu/not-advertised': [t("The pod's GPU request"), [...new Set(gpus)]],
   };
-  const [source = '', values = []] = shown[finding.code] ?? [];
-  return values.length > 0 ? { ...finding, evidence: [evidence, { source, text: values.join('\n') }] } : finding;
+  return causesFromMessage(reasons, evidence, { selects: selectors.length > 0 }).map((finding) => {
+    const [source = '', values = []] = shown[finding.code] ?? [];
+    return values.length > 0 ? { ...finding, evidence: [evidence, { source, text: values.join('\n') }] } : finding;
+  });
 }

@@ -38,7 +38,7 @@ const MISTAKES = ['scheduling/untolerated-taint', 'scheduling/node-selector', 's
 
 /** A wait leads the scheduler's message, except an autoscaler's word that only repeats the pod's own mistake. */
 export function waitsFirst(findings: readonly Finding[]): Finding[] {
-  const mistaken = findings.some(({ code }) => MISTAKES.includes(code));
+  const mistaken = findings.some(({ code, severity }) => severity !== 'info' && MISTAKES.includes(code));
   const rank = ({ code, evidence: [said] }: Finding): number => {
     const repeats = mistaken && readAutoscaler(said?.text ?? '')?.kind === 'mismatch';
     return repeats ? WAIT_ORDER.length + 1 : WAIT_ORDER.includes(code) ? WAIT_ORDER.indexOf(code) : WAIT_ORDER.length;

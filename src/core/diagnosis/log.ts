@@ -4,7 +4,7 @@ import type { Analysis, Hit } from '../signatures/analysis';
 import { excerptOf, findingFromHit, hitEvidence } from '../signatures/finding';
 import { fixesForCode } from '../signatures/fixes';
 import { complete } from './finish';
-import { schedulingFinding, schedulingMessages } from './log-scheduling';
+import { schedulingFindings, schedulingMessages } from './log-scheduling';
 import { lastWord, waitFinding, waitsFirst } from './log-waits';
 
 const MOST_FINDINGS = 20;
@@ -24,29 +24,34 @@ function faultsOf(hits: readonly Hit[]): [Hit, ...Hit[]][] {
   return [...faults.values()].slice(0, MOST_FINDINGS);
 }
 
-function findingOf([hit, ...more]: [Hit, ...Hit[]], name: string, analysis: Analysis): Finding {
+/** One finding, or one for each cause that a scheduler's message allows. */
+function findingsOf([hit, ...more]: [Hit, ...Hit[]], name: string, analysis: Analysis): Finding[] {
   const source = placeIn(name, hit);
   if (hit.component === 'scheduler') {
     const latest = lastWord([hit, ...more]);
     const evidence = hitEvidence(latest, placeIn(name, latest));
-    const finding = waitFinding(latest, evidence) ?? schedulingFinding(latest, evidence, analysis);
-    if (finding && hit.role === 'cause') return finding;
-    if (finding) return { ...finding, severity: 'info', explanation: t('Later lines show that this has passed.') };
+    const wait = waitFinding(latest, evidence);
+    const causes = schedulingFindings(latest, evidence, analysis);
+    const isOneOfSeveral = causes.length > 1 && causes.some(({ code }) => code === wait?.code);
+    const [finding, ...others] = wait && !isOneOfSeveral ? [wait] : causes;
+    if (finding && hit.role === 'cause') return [finding, ...others];
+    const explanation = t('Later lines show that this has passed.');
+    if (finding) return [{ ...finding, severity: 'info', explanation, alternatives: undefined }];
   }
   const finding = findingFromHit(hit, { source });
   const others = more.slice(0, MOST_EVIDENCE).map((it) => hitEvidence(it, placeIn(name, it)));
-  return { ...finding, evidence: [...finding.evidence, ...others] };
+  return [{ ...finding, evidence: [...finding.evidence, ...others] }];
 }
 
 /** A shallower fault of the same pod most likely follows from the root cause, so it is only noted. */
 function standingFindings(name: string, analysis: Analysis): Finding[] {
   const [root] = analysis.causes;
   const waiting = root?.component === 'scheduler';
-  const findings = faultsOf(analysis.causes).map((fault): Finding => {
+  const findings = faultsOf(analysis.causes).flatMap((fault): Finding[] => {
     const [hit] = fault;
-    const finding = findingOf(fault, name, analysis);
+    const found = findingsOf(fault, name, analysis);
     const ownFault = waiting || hit === root || hit.stream !== root?.stream || (hit.code === 'hardware/xid' && hit.xid);
-    return ownFault ? finding : { ...finding, severity: 'info' };
+    return ownFault ? found : found.map((finding) => ({ ...finding, severity: 'info' }));
   });
   return waiting ? waitsFirst(findings) : findings;
 }
@@ -87,7 +92,7 @@ export function reportOnLog(name: string, analysis: Analysis): Report {
   const report: Report = {
     subject: { kind: 'File', name },
     ...(standing.length === 0 && { summary: summaryOf(analysis) }),
-    findings: [...standing, ...passed.map((fault) => findingOf(fault, name, analysis))],
+    findings: [...standing, ...passed.flatMap((fault) => findingsOf(fault, name, analysis))],
     ...(messages.length > 0 && { scheduler: { messages } }),
     ...(analysis.lines > 0 && { logs: [excerptOf(analysis, name)] }),
     unseen: [],

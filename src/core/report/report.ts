@@ -29,6 +29,8 @@ export interface Finding {
   title: string;
   /** How the cause leads to what the user sees, where that is not plain. */
   explanation?: string;
+  /** The other causes that the same evidence allows. Each follows as a finding of its own. */
+  alternatives?: Code[];
   evidence: Evidence[];
   /** Best first. */
   fixes: Fix[];

@@ -27,17 +27,30 @@ function parseReasons(histogram: string): Reason[] {
   });
 }
 
+/** The reasons for which no eviction was made. Absent where the scheduler did not look for one. */
+function preemptionReasons(rest: string): Reason[] | undefined {
+  const nested = rest.split(/nodes are available: /, 2)[1];
+  return nested === undefined ? undefined : parseReasons(nested);
+}
+
+const wasTried = ({ text }: Reason): boolean => !text.startsWith('Preemption is not helpful');
+
+/** From 1.34 on, no eviction is tried on a node that is too small. With two resources, either may be the reason. */
+function withSizes(reasons: Reason[], total: number, rest: string): Reason[] {
+  const [only] = preemptionReasons(rest) ?? [];
+  const isSure = only && !wasTried(only) && only.nodes === total && reasons.filter((it) => it.resource).length === 1;
+  return isSure ? reasons.map((reason) => (reason.resource ? { ...reason, tooSmall: true } : reason)) : reasons;
+}
+
 function describePreemption(rest: string): string | undefined {
   if (!rest.includes('preemption: ')) return undefined;
   if (rest.includes('preemptionPolicy=Never')) return t('The pod may not evict others: its preemptionPolicy is Never.');
   if (rest.includes('terminating pod on the nominated node'))
     return t('The pod waits for the pods that it evicted to stop.');
-  const nested = rest.split(/nodes are available: /, 2)[1];
-  if (nested === undefined) return undefined;
-  const reasons = parseReasons(nested).map(({ text }) => text);
-  const tried = reasons.filter((text) => !text.startsWith('Preemption is not helpful'));
+  const tried = preemptionReasons(rest)?.filter(wasTried);
+  if (!tried) return undefined;
   if (tried.length === 0) return t('Evicting other pods would not help on any node.');
-  return tried.every((text) => /^No (preemption )?victims found/.test(text))
+  return tried.every(({ text }) => /^No (preemption )?victims found/.test(text))
     ? t('There is no pod of lower priority to evict where that could help.')
     : t('Evicting every pod of lower priority would still not make it fit.');
 }
@@ -55,8 +68,9 @@ export function parseFailedScheduling(message: string): FailedScheduling | undef
   // A dot at the very end of a cut message may be one within a name.
   const stop = body.search(cut ? /\.\.?\s/ : /\.\.?(\s|$)/);
   const truncated = cut && stop < 0;
-  const reasons = parseReasons(stop < 0 ? body : body.slice(0, stop));
-  const preemption = stop < 0 || cut ? undefined : describePreemption(body.slice(stop));
+  const rest = stop < 0 || cut ? '' : body.slice(stop);
+  const reasons = withSizes(parseReasons(stop < 0 ? body : body.slice(0, stop)), Number(head[1]), rest);
+  const preemption = describePreemption(rest);
   return {
     ...(head[1] !== undefined && { total: Number(head[1]) }),
     reasons: truncated ? reasons.slice(0, -1) : reasons,

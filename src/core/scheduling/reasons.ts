@@ -9,6 +9,8 @@ export interface Reason {
   meaning?: string;
   filter?: FilterName;
   resource?: string;
+  /** Each of these nodes would lack the resource even if it were empty. */
+  tooSmall?: boolean;
   taint?: { key: string; value: string };
   claim?: string;
   /** `pod`: it failed before any node was tried. `cut`: these nodes were ruled out before the filters ran. */

@@ -16,6 +16,10 @@ const READ_KINDS = (
 const podPath = ({ metadata }) => `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}`;
 export const refusalOf = (pod) => pod.status.conditions?.find(({ type }) => type === 'PodScheduled');
 
+/** After a mass deletion the scheduler can remember a pod, so no round reuses the name of a pod or a node. */
+export const renamed = (world, round) =>
+  JSON.parse(JSON.stringify(world).replaceAll(/"(node|resident|nominee|candidate)-(?=\d)/g, `"$1-${round}-`));
+
 /**
  * The real scheduler with an extender, which is sent exactly the nodes that passed every filter. It refuses them all,
  * so nothing binds and the cluster stays the same for the next pod.

@@ -139,7 +139,7 @@ describe('the report on a log', () => {
         'Node-Selectors:  pool=gpu',
         '0/3 nodes are available: 1 Insufficient nvidia.com/gpu, 2 node(s) had untolerated taint {db: }.',
       ],
-      ['gpu/all-in-use warning'],
+      ['gpu/all-in-use warning', 'scheduling/untolerated-taint info'],
     ],
   ];
   for (const [title, lines, expected] of stories) it(title, () => assert.deepEqual(found(...lines), expected));

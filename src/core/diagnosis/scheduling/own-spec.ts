@@ -82,6 +82,8 @@ export function specEvidence(pod: Pod, code: Code): Evidence | undefined {
     case 'scheduling/node-selector':
       if (spec.nodeSelector) return field('spec.nodeSelector', spec.nodeSelector);
       return requiredTerms(spec).length > 0 ? field('spec.affinity.nodeAffinity', requiredTerms(spec)) : undefined;
+    case 'gpu/not-advertised':
+    case 'gpu/request-too-large':
     case 'gpu/all-in-use': {
       const text = [...gpuRequests(spec)].map(([resource, count]) => `${resource}: ${count}`).join('\n');
       return text ? { source: t("The pod's GPU request"), text } : undefined;

@@ -7,7 +7,7 @@ import type { FilterName } from '../../scheduling/blocker';
 import { parseFailedScheduling } from '../../scheduling/failed-scheduling';
 import { fieldEvidence } from '../evidence';
 import type { PodCase } from '../inquiry';
-import { causeFromMessage } from './from-message';
+import { causesFromMessage } from './from-message';
 import type { Candidate } from './placement';
 
 /** The filters that the model may have passed only because it could not see all that they count. */
@@ -27,11 +27,11 @@ function beyondModel(subject: PodCase, said: Evidence): Finding | undefined {
       fixes: [harmless(t('Find the plugin that gives this reason'), advice(how), describe(podRef(subject.pod)))],
     };
   }
-  const finding = causeFromMessage(reasons, said, { filters: blindSpots(subject) });
+  const [finding] = causesFromMessage(reasons, said, { filters: blindSpots(subject) });
   const explanation = t(
     "The pod fits among what could be seen, so other pods' volumes probably take the room. This is read from the scheduler's message.",
   );
-  return finding && { ...finding, confidence: 'possible', explanation };
+  return finding && { ...finding, confidence: 'possible', explanation, alternatives: undefined };
 }
 
 /** The pod is unscheduled although the model places it. `said` is the scheduler's latest message. */

@@ -13,7 +13,7 @@ import { explainNoGpuNode } from '../supply/explain';
 import { faultsBehindFence, withPodsPart } from '../supply/waiting-pod';
 import { explainWait } from '../waits';
 import { explainBlocked, otherRoutes } from './blocked';
-import { causeFromMessage } from './from-message';
+import { causesFromMessage } from './from-message';
 import { messageEvidence, schedulerMessages } from './messages';
 import { asAdvice, DEFAULT_SCHEDULER, schedulerOf } from './other-scheduler';
 import { isOvertaken, likenessOf, placeInPieces, type Placement } from './placement';
@@ -21,11 +21,16 @@ import { fitsNow, undetermined } from './unblocked';
 import { nodeVerdicts } from './verdicts';
 
 /** Some node that the pod is meant for could not be judged, so the scheduler's word is the best there is. */
-function explainUnknown(subject: PodCase, { meant }: Placement, said: Evidence | undefined): Finding {
+function explainUnknown(subject: PodCase, { meant, context }: Placement, said: Evidence | undefined): Finding[] {
   const doubted = meant.filter(({ verdict }) => verdict === 'unknown').flatMap(({ doubts }) => doubts);
-  const filters = meant.length > 0 ? new Set(doubted.map(({ filter }) => filter)) : undefined;
+  const allNodesSeen = context.cluster.nodeCoverage().seen === 'all';
+  const filters = allNodesSeen ? new Set(doubted.map(({ filter }) => filter)) : undefined;
+  const elsewhere = allNodesSeen
+    ? new Set(meant.flatMap(({ blockers }) => blockers.map((it) => it.filter)))
+    : undefined;
   const reasons = (said && parseFailedScheduling(said.text)?.reasons) ?? [];
-  return (said && causeFromMessage(reasons, said, { filters, subject })) ?? undetermined(subject, meant[0], said);
+  const causes = said ? causesFromMessage(reasons, said, { filters, elsewhere, subject }) : [];
+  return causes.length > 0 ? causes : [undetermined(subject, meant[0], said)];
 }
 
 async function explain(subject: PodCase, placement: Placement, said: Evidence | undefined): Promise<Finding[]> {
@@ -33,7 +38,7 @@ async function explain(subject: PodCase, placement: Placement, said: Evidence | 
   const fitting = placement.meant.filter(({ verdict }) => verdict === 'fits');
   if (fitting.length > 0) return [fitsNow(subject, fitting, said)];
   const allNodesSeen = placement.context.cluster.nodeCoverage().seen === 'all';
-  if (nearest?.verdict === 'unknown' || !allNodesSeen) return [explainUnknown(subject, placement, said)];
+  if (nearest?.verdict === 'unknown' || !allNodesSeen) return explainUnknown(subject, placement, said);
   const [resource] = gpuRequests(subject.pod.spec).keys();
   if (resource && !placement.all.some(({ node }) => isGpuNode(node)))
     return [await withPodsPart(subject, await explainNoGpuNode(subject, resource), said)];

@@ -102,7 +102,7 @@ function leads(subject: WaitCase, { word, at, node }: Heard): boolean {
   const arrived = nearest && (nearest.name === node || Date.parse(nearest.creationTimestamp ?? '') > at);
   if (word.kind === 'coming' && at > 0 && arrived)
     return STARTING.test(code) && inquiry.source.observedAt() - at < NODE_STARTS_WITHIN;
-  if (lacksOnlyRoom(subject)) return true;
+  if (lacksOnlyRoom(subject) || (findings[0]?.alternatives && word.kind !== 'mismatch')) return true;
   if (word.kind === 'mismatch' || word.kind === 'maximum') return false;
   if (OTHER_KIND_OF_NODE.test(code)) return true;
   // A node was ordered for this very pod, so some group suits it as it is.
@@ -122,7 +122,8 @@ const LOWEST_SERVED_PRIORITY = -10;
 
 async function scaledToZero(subject: WaitCase): Promise<Finding[] | undefined> {
   const { pod, findings } = subject;
-  const presence = hasNoGpuNode(subject) && (await presenceOf(subject));
+  const allNodesSeen = subject.inquiry.source.cluster.nodeCoverage().seen === 'all';
+  const presence = allNodesSeen && hasNoGpuNode(subject) && (await presenceOf(subject));
   if (!presence) return undefined;
   const how = t(
     'An autoscaler answers in an event on the pod, usually within a minute. If none comes, check that it has a GPU node group and read its log.',
@@ -153,7 +154,7 @@ export const autoscaler: WaitCheck = async (subject) => {
     autoscalerFinding(heard.word, heard.evidence),
     late ? t("That was more than 15 minutes ago, so check the autoscaler's log for a failure.") : undefined,
   );
-  if (hasNoGpuNode(subject)) return [cause];
+  if (hasNoGpuNode(subject) && !findings[0]?.alternatives) return [cause];
   const own = (await withPriorityAdvice(subject)) ?? [...findings];
   if (leads(subject, heard)) return leading(cause, { ...subject, findings: own });
   return heard.word.kind === 'coming' ? own : [...own, { ...cause, severity: 'info' }];
