@@ -20,6 +20,9 @@ export function registerCommand(session: Session, name: string, run: (argument: 
 const ref = object({ namespace: text, apiVersion: text }, { kind: text, name: text });
 
 /** The object that a command was called on: a `Ref`, or the given field of a sidebar row. */
-export function refFrom(argument: unknown, field: 'subject' | 'diagnose' | 'logs' | 'workload'): Ref | undefined {
+export function refFrom(
+  argument: unknown,
+  field: 'subject' | 'diagnose' | 'logs' | 'workload' | 'node',
+): Ref | undefined {
   return ref(argument) ?? (isRecord(argument) ? ref(argument[field]) : undefined);
 }

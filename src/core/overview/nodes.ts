@@ -67,6 +67,7 @@ export function nodeRow({ node, stock, faults, status, problem }: NodeSummary, c
     ),
     status,
     subject,
+    node: subject,
     diagnose: problem?.suspect ? problem.members[0] : subject,
     branch: gpuResidents(cluster, subject.name).length > 0 ? { of: 'node', key: subject.name } : undefined,
   };

@@ -48,8 +48,15 @@ export async function buildOverview(
     problems.toReversed().flatMap((problem) => problem.members.map((member) => [formatRef(member), problem] as const)),
   );
 
-  const summarize = (node: Node): NodeSummary =>
-    summarizeNode(node, cluster, problemOf.get(formatRef(nodeRef(node))) ?? suspicions.get(node.metadata.name));
+  const summarize = (node: Node): NodeSummary => {
+    const [own, suspicion] = [problemOf.get(formatRef(nodeRef(node))), suspicions.get(node.metadata.name)];
+    // A cordon does not hide the reason for it.
+    return summarizeNode(
+      node,
+      cluster,
+      own?.code === 'scheduling/node-cordoned' ? (suspicion ?? own) : (own ?? suspicion),
+    );
+  };
   const nodes = await mapInPieces(cluster.nodes(), summarize, pause);
   await pause?.();
   nodes.sort((a, b) => statusRank(a.status) - statusRank(b.status));

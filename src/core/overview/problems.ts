@@ -5,7 +5,7 @@ import { CATALOGUE } from '../report/catalogue';
 import { describePodCount } from './pods';
 import { facts, lines, type Row } from './row';
 
-export function problemRow({ id, subject, members, code, severity, title }: Problem): Row {
+export function problemRow({ id, subject, members, code, severity, title, suspect }: Problem): Row {
   const [first = subject] = members;
   const many = members.length > 1;
   const manyNodes = many && first.kind === 'Node';
@@ -20,6 +20,7 @@ export function problemRow({ id, subject, members, code, severity, title }: Prob
     subject: manyNodes ? undefined : subject,
     diagnose: first,
     workload: subject.kind === 'Node' || subject.kind === 'Pod' ? undefined : subject,
+    node: suspect ? { kind: 'Node', name: suspect } : first.kind === 'Node' && !many ? first : undefined,
     branch: many ? { of: 'problem', key: id } : undefined,
   };
 }

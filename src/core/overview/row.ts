@@ -28,6 +28,8 @@ export interface Row {
   logs?: Ref;
   /** The owner of its pod or pods. */
   workload?: Ref;
+  /** The one node that it is about, or that it blames. */
+  node?: Ref;
   branch?: Branch;
   /** Whether it is open when it first appears. */
   expanded?: boolean;

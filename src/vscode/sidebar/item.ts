@@ -32,7 +32,7 @@ const STATUS_ICONS: Record<NonNullable<Row['status']>, [icon: string, colour: st
 
 export function toTreeItem(entry: Entry): vscode.TreeItem {
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-  const { id, label, description, type, subject, diagnose, logs, workload, cordoned } = entry;
+  const { id, label, description, type, subject, diagnose, logs, workload, node, cordoned } = entry;
   return Object.assign(new vscode.TreeItem(label), {
     id,
     description,
@@ -47,6 +47,7 @@ export function toTreeItem(entry: Entry): vscode.TreeItem {
       subject && 'yaml',
       logs && 'logs',
       workload && 'workload',
+      node && 'investigate',
       cordoned && 'cordoned',
     ]
       .filter(Boolean)

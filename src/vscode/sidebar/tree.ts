@@ -60,7 +60,7 @@ export class ClusterTree implements vscode.TreeDataProvider<Entry>, vscode.Dispo
 
   private place(row: Row, parent: Entry | undefined): Entry {
     const scope = 'scope' in this.contents ? this.contents.scope : '';
-    const node = row.type === 'node' && row.subject ? this.overview?.cluster.node(row.subject.name) : undefined;
+    const node = row.node && this.overview?.cluster.node(row.node.name);
     return { ...row, id: `${parent?.id ?? scope}/${row.key}`, parent, cordoned: node?.spec.unschedulable };
   }
 }

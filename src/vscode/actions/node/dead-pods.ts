@@ -15,7 +15,7 @@ import { choosePods, podName } from './pickers';
 
 /** A node's pods, those on the node of a pod, or with no subject all that the sidebar shows. */
 function podsAround(cluster: Cluster, argument: unknown, namespace?: string): Iterable<Pod> {
-  const ref = refFrom(argument, 'subject');
+  const ref = refFrom(argument, 'node') ?? refFrom(argument, 'subject');
   const node = ref?.kind === 'Pod' ? cluster.pod(ref.namespace ?? '', ref.name)?.spec.nodeName : ref?.name;
   return node === undefined ? cluster.pods(ref?.namespace ?? namespace) : cluster.podsOn(node);
 }

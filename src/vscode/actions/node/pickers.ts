@@ -17,7 +17,7 @@ export async function nodeFrom(
   suits: (node: Node) => boolean = () => true,
 ): Promise<Node | undefined> {
   const why = cluster.nodeCoverage().unseen?.why ?? '';
-  let ref = refFrom(argument, 'subject');
+  let ref = refFrom(argument, 'node');
   if (ref?.kind !== 'Node') {
     if (cluster.nodes().length === 0) throw new UserError(t('No node is visible. {0}', why).trim());
     const suitable = new Set(cluster.nodes().flatMap((node) => (suits(node) ? node.metadata.name : [])));
