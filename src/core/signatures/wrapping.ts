@@ -1,3 +1,5 @@
+import { redact } from '../report/redact';
+
 const SHOWN = 2000;
 const LEAD = 300;
 
@@ -25,10 +27,21 @@ export function detached(text: string): string {
 }
 
 /** A line as it is shown: of bounded length, and with the place `around` in it. */
-export function shown(text: string, around = 0): string {
-  const from = text.length > SHOWN && around > SHOWN / 2 ? around - LEAD : 0;
+export function shown(line: string, around = 0): string {
+  const { text, place } = line.length > SHOWN ? maskedNear(line, around) : { text: line, place: 0 };
+  const from = place > SHOWN / 2 ? place - LEAD : 0;
   const cut = text.slice(from, from + SHOWN).replace(TRANSPORT, '');
   return detached(`${from > 0 ? '…' : ''}${cut.trimEnd()}${text.length > from + SHOWN ? '…' : ''}`);
+}
+
+/** A cut may part a secret from the name that gives it away, so a long line is masked before it is cut. */
+function maskedNear(line: string, around: number): { text: string; place: number } {
+  const [start, end] = [Math.max(0, around - 2 * SHOWN), around + 2 * SHOWN];
+  const [before, after] = [line.slice(0, start), line.slice(end)];
+  return {
+    text: before + redact(line.slice(start, end)) + after,
+    place: start + redact(line.slice(start, around)).length,
+  };
 }
 
 const FULL_TIME = /\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?/;

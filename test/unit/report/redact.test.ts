@@ -5,6 +5,7 @@ import { diagnoseAll } from '../../../src/core/diagnosis/diagnose';
 import { redact, redactReport } from '../../../src/core/report/redact';
 import { demoSource } from '../../../src/sources/demo';
 import { recordedSource } from '../../../src/sources/recorded';
+import { useCli } from '../docs/cli';
 import { PRIVATE } from '../snapshot/support';
 
 /** `%` stands for the secret. */
@@ -17,6 +18,8 @@ const HIDING_PLACES = [
   ...['{"name":"HF_TOKEN","value":"%"}', 'curl -u me:% host', 'Cookie: a=1; b=%'],
   ...['-----BEGIN RSA PRIVATE KEY-----\n%\nab==\n-----END RSA PRIVATE KEY-----', '-----BEGIN PRIVATE KEY-----\n%'],
 ];
+
+const linesOf = (name) => fs.readFileSync(`test/unit/report/${name}`, 'utf8').match(/^(?!# ).+/gm);
 
 describe('masking', () => {
   it('removes a secret from any hiding place, keeps every line, and changes nothing the second time', () => {
@@ -44,16 +47,19 @@ describe('masking', () => {
     assert.equal(redact(`${'aB3/'.repeat(16)}\n`), '[redacted]\n');
   });
 
+  for (const form of linesOf('secrets.txt')) {
+    it(`removes the secrets of ${form}`, () => {
+      const text = form.replace(/^~/, '').replaceAll('⏎', '\n');
+      const masked = redact(text.replaceAll('LEAK', 'LEAK01'));
+      if (form.startsWith('~')) assert.doesNotMatch(masked, /LEAK/);
+      else assert.equal(masked, text.replaceAll('LEAK', '[redacted]'));
+      assert.equal(redact(masked), masked);
+    });
+  }
+
   it('leaves what a diagnosis needs', () => {
-    const lines = [
-      'MountVolume.SetUp failed for volume "hf-token" : secret "hf-token" not found',
-      "couldn't find key token in Secret ml/db-password: not found",
-      'failed to authorize: failed to fetch anonymous token: unexpected status: 401 Unauthorized',
-      'GPU-5f2d8c1e-7a3b-4c9d-8e6f-0a1b2c3d4e5f max_tokens=512 tokenizer=bert token=None pod sk-learn-trainer-7d9f8c',
-      `docker://registry:5000@sha256:${'a1'.repeat(32)}`,
-      fs.readFileSync('test/unit/signatures/examples.txt', 'utf8'),
-    ];
-    for (const line of lines) assert.equal(redact(line), line);
+    const lines = [...linesOf('not-secrets.txt'), ...linesOf('../signatures/examples.txt')];
+    assert.deepEqual(lines.map(redact), lines);
   });
 
   it('cleans the evidence of a report, and leaves a report without secrets as it is', async () => {
@@ -62,5 +68,26 @@ describe('masking', () => {
     assert.doesNotMatch(JSON.stringify(reports.map(redactReport)), /s3cret|hf_/);
     const demo = await diagnoseAll(demoSource());
     assert.deepEqual(demo.map(redactReport), demo);
+  });
+});
+
+describe('what the command line prints of a log', () => {
+  const cli = useCli();
+  const FAULT = 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB.';
+  async function printed(log, format) {
+    const { stdout } = await cli(['logs', '-', '-o', format], { input: `${log}\n` });
+    assert.match(stdout, /redacted/);
+    return stdout;
+  }
+
+  it('holds no secret in any format, even one on the line below its name', async () => {
+    const log = `- name: AZURE_OPENAI_KEY\n  value: LEAK01\n${FAULT} api_key=['LEAK02']`;
+    for (const format of ['text', 'json', 'markdown', 'sarif']) assert.doesNotMatch(await printed(log, format), /LEAK/);
+  });
+
+  it('holds none that the cut of a long line has parted from its name', async () => {
+    const lead = `${'x '.repeat(1000)}password=${'LEAK'.repeat(10)} ${'y'.repeat(280)}`;
+    const log = `${lead} ${FAULT}\n${'z'.repeat(1970)} postgres://app:${'LEAK'.repeat(10)}@db:5432/x`;
+    assert.doesNotMatch(await printed(log, 'json'), /LEAK/);
   });
 });
