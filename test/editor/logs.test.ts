@@ -36,6 +36,22 @@ describe('logs in the editor', () => {
     assert.equal(editor.document.languageId, 'markdown');
   });
 
+  it('reads the whole log when one word of it is selected', async () => {
+    const editor = await open('word.log', `starting the trainer\n${XID}\n`);
+    editor.selection = new vscode.Selection(0, 0, 0, 'starting'.length);
+    await run('analyzeLog');
+    assert.equal((await reported()).findings[0]?.code, 'hardware/xid');
+  });
+
+  it('says which lines were read when a selection holds no fault', async () => {
+    const editor = await open('part.log', `${XID}\nstep 1\nstep 2\nstep 3\n`);
+    editor.selection = new vscode.Selection(1, 2, 3, 0);
+    await run('analyzeLog');
+    const { summary, unseen } = await reported();
+    assert.match(summary, /Only lines 2 to 3 of 4 were read/);
+    assert.equal(unseen[0].what, 'The other lines of part.log');
+  });
+
   it('analyses the clipboard when no file is open', async () => {
     await vscode.env.clipboard.writeText(OOM);
     await run('analyzeLog');

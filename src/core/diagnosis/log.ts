@@ -78,10 +78,11 @@ function unknownFailure(name: string, { unrecognised, hits }: Analysis): Finding
 
 function summaryOf({ lines, hits }: Analysis): string {
   if (lines === 0) return t('The log is empty.');
-  if (hits.some(({ role }) => role === 'passed')) return t('The log shows a fault that has since passed.');
+  if (hits.some(({ role }) => role === 'passed'))
+    return t('The log shows a fault that has since passed. Lines read: {0}.', lines);
   return hits.some(({ role }) => role === 'harmless')
-    ? t('No known fault is in this log. The lines marked as harmless need no action.')
-    : t('No known fault is in this log.');
+    ? t('No known fault is in this log. The lines marked as harmless need no action. Lines read: {0}.', lines)
+    : t('No known fault is in this log. Lines read: {0}.', lines);
 }
 
 /** The report on a file or on pasted text, with no cluster to ask. */

@@ -29,8 +29,9 @@ async function chooseInput(named: vscode.Uri | undefined): Promise<LogInput | un
   if (!uri) return clipboardInput();
   const editor = active?.document.uri.toString() === uri.toString() ? active : undefined;
   if (!editor) return fileInput(uri);
-  const input = editor.selection.isEmpty ? fileInput(uri) : selectionInput(editor);
-  if (!named && editor.selection.isEmpty && !isPlainText(editor.document)) {
+  const selected = selectionInput(editor);
+  const input = selected ?? fileInput(uri);
+  if (!named && !selected && !isPlainText(editor.document)) {
     const file = await meansFile(input.name);
     if (!file) return file === undefined ? undefined : clipboardInput();
   }

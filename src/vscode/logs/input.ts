@@ -3,6 +3,7 @@ import path from 'node:path';
 import { Readable } from 'node:stream';
 import * as vscode from 'vscode';
 import { UserError } from '../../core/cluster/user-error';
+import { isIncidental, onSomeLines } from '../../core/diagnosis/log-selection';
 import type { Report } from '../../core/report/report';
 import { decodeText, readText } from '../../sources/text';
 import type { LogPlace } from '../../webview/protocol';
@@ -63,16 +64,22 @@ export function fileInput(uri: vscode.Uri): LogInput {
   };
 }
 
-export function selectionInput({ document, selection }: vscode.TextEditor): LogInput {
-  const { start, end } = selection;
-  const name = t('{0}, lines {1} to {2}', path.posix.basename(document.uri.path), start.line + 1, end.line + 1);
+/** The whole lines that are selected, unless the selection is there by chance. */
+export function selectionInput({ document, selection }: vscode.TextEditor): LogInput | undefined {
+  if (isIncidental(document.getText(selection))) return undefined;
+  const file = path.posix.basename(document.uri.path);
+  const linesTo = ({ line, character }: vscode.Position): number => (character > 0 ? line + 1 : line);
+  const end = document.lineAt(document.lineCount - 1).range.end;
+  const lines = { first: selection.start.line + 1, last: linesTo(selection.end), of: linesTo(end) };
+  const name = t('{0}, lines {1} to {2}', file, lines.first, lines.last);
   // Blank lines in place of those above, so that the report's line numbers are the document's.
-  const text = '\n'.repeat(start.line) + document.getText(selection);
+  const text = '\n'.repeat(lines.first - 1) + document.getText(new vscode.Range(lines.first - 1, 0, lines.last, 0));
   return {
     key: `${document.uri.toString()} selection`,
     name,
     read: () => readString(text, name),
     open: (place) => openAt(document.uri, place),
+    amend: (report) => onSomeLines(report, file, lines),
   };
 }
 
