@@ -13,6 +13,8 @@ export interface Directive {
 
 const DIRECTIVE = /(?:^|#)\s*gpu-doctor:\s*(ignore|info|warning|error)(?:\s+([\w/-]+(?:\s*,\s*[\w/-]+)*))?(?=\s|$)/;
 
+export const isDirective = (comment: string): boolean => DIRECTIVE.test(comment);
+
 /** Silences the finding when it ends the finding's line, or stands alone above it. */
 export function ignoreComment({ code }: Pick<Finding, 'code'>): string {
   return `# gpu-doctor: ignore ${code}`;
@@ -34,8 +36,19 @@ export function directivesIn(manifest: Manifest, document: ManifestDocument): Di
   });
 }
 
-/** The last directive wins, so one for a line wins over one for the document. */
-export function levelIn(directives: readonly Directive[], code: Code, line: number): Level | undefined {
-  return directives.findLast((it) => (it.line ?? line) === line && (it.codes.length === 0 || it.codes.includes(code)))
-    ?.level;
+/** One for the finding's line wins, then one within its `reach` from another line, then one for the document. */
+export function levelIn(
+  directives: readonly Directive[],
+  code: Code,
+  line: number,
+  reach: () => (directive: Directive) => boolean,
+): Level | undefined {
+  const own = directives.filter(({ codes }) => codes.length === 0 || codes.includes(code));
+  if (own.length === 0) return undefined;
+  const reaches = reach();
+  return (
+    own.findLast((it) => it.line === line) ??
+    own.findLast((it) => it.line !== undefined && reaches(it)) ??
+    own.findLast((it) => it.line === undefined)
+  )?.level;
 }

@@ -17,10 +17,22 @@ export interface Location {
   exact: boolean;
 }
 
+/** A use of an anchor. */
+export interface Alias {
+  name: string;
+  span: Span;
+  /** Where the value that it stands for is written. */
+  target: Span;
+  value: unknown;
+}
+
 /** One sound YAML document. */
 export interface ManifestDocument {
   /** What `kubectl` would read: YAML 1.1 scalars, aliases and merge keys resolved, the last of a repeated key. */
   value: unknown;
+  /** The text between its markers, with a `---` that opens it. */
+  span: Span;
+  aliases: readonly Alias[];
   /** Through an alias or a merge key, this is where the text really stands. */
   locate(path: Path): Location;
   /** Whether a template or a placeholder may supply or change the value at this path, or a key directly in it. */

@@ -6,7 +6,6 @@ import type { ClusterFacts } from './facts';
 import { gpuUse } from './gpu-pod';
 import type { GpuSite } from './result';
 import { RULES } from './rules';
-import { samePath } from './rules/support/raw';
 import { answersFor } from './rules/support/remember';
 import type { Draft } from './rules/support/rule';
 import { makesNodes, seesAllNodes } from './rules/support/survey';
@@ -31,8 +30,10 @@ interface Outcome {
   holds: () => boolean;
 }
 
+const placeOf = ({ code, path }: Draft): string => JSON.stringify([code, path]);
+
 function runRules(document: ManifestDocument, { text, localClasses, facts, fileName }: Setting): Outcome {
-  const reported: Draft[] = [];
+  const reported = new Set<string>();
   const watched: { read: () => number; value: number }[] = [];
   const watch = (read: () => number): number => {
     const value = read();
@@ -47,10 +48,8 @@ function runRules(document: ManifestDocument, { text, localClasses, facts, fileN
     const found: Draft[] = [];
     for (const rule of RULES) found.push(...rule({ text, site, use, pod, facts, found, watch }));
     // The templates of one object can share a field, and so a fault.
-    const drafts = found.filter(
-      ({ code, path }) => !reported.some((it) => it.code === code && samePath(it.path, path)),
-    );
-    reported.push(...drafts);
+    const drafts = found.filter((draft) => !reported.has(placeOf(draft)));
+    for (const draft of drafts) reported.add(placeOf(draft));
     return [{ site, drafts }];
   });
   return { examined, holds: () => watched.every(({ read, value }) => read() === value) };

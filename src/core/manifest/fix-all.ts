@@ -1,10 +1,10 @@
 import { t } from '@vscode/l10n';
 import type { Code } from '../report/catalogue';
-import type { Span, TextEdit } from './document';
-import { applyEdits, editsFor } from './edit';
-import { scopeOf } from './edit/scope';
+import type { ManifestDocument, Span, TextEdit } from './document';
+import { applyEdits, Editor } from './edit';
 import { lint, type LintOptions } from './lint';
 import { withLineFeeds } from './parse/line-breaks';
+import { lastAtOrBefore } from './parse/sorted';
 import type { LintResult, ManifestFinding, QuickFix } from './result';
 
 export type Chooser = (finding: ManifestFinding) => QuickFix | undefined;
@@ -26,6 +26,24 @@ export function safeAnd(codes: readonly Code[]): Chooser {
   return (finding) => (codes.includes(finding.code) ? finding.quickFixes[0] : safeOnly(finding));
 }
 
+/** Stretches of text that do not overlap, in order. */
+class Taken {
+  private readonly spans: Span[] = [];
+
+  overlaps(span: Span): boolean {
+    const last = this.spans[this.lastBefore(span.end)];
+    return last !== undefined && last.end > span.start;
+  }
+
+  add(span: Span): void {
+    this.spans.splice(this.lastBefore(span.end) + 1, 0, span);
+  }
+
+  private lastBefore(offset: number): number {
+    return lastAtOrBefore(this.spans, offset - 1, ({ start }) => start);
+  }
+}
+
 /** Lints, fixes and lints again until nothing changes. */
 export function fixAll(text: string, options: LintOptions, choose: Chooser): Fixed {
   const applied: ManifestFinding[] = [];
@@ -36,28 +54,33 @@ export function fixAll(text: string, options: LintOptions, choose: Chooser): Fix
     const result = lint(text, { ...options, previous });
     const lines = withLineFeeds(text);
     const refused: Fixed['refused'] = [];
-    // One fix a document, or item of a List, in each round: it may move or mend what the next would change.
-    const round = new Map<Span, TextEdit[]>();
+    const editors = new Map<ManifestDocument, Editor>();
+    // One fix for each stretch of text in a round: it may move or mend what the next would change.
+    const taken = new Taken();
+    const round: TextEdit[] = [];
     for (const finding of result.findings) {
       const document = finding.site?.document;
       const fix = document && choose(finding);
       if (!fix) continue;
-      const scope = scopeOf(lines, document, fix.changes);
-      if ([...round.keys()].some(({ start, end }) => start < scope.end && scope.start < end)) continue;
-      const outcome = editsFor(result.manifest, document, fix.changes);
-      const identity = JSON.stringify([result.manifest.documents.indexOf(document), finding.title, fix.changes]);
+      const editor = editors.get(document) ?? new Editor(text, document, lines);
+      editors.set(document, editor);
+      if (taken.overlaps(editor.reach(fix.changes))) continue;
+      const outcome = editor.edit(fix.changes, fix.alike);
+      const nth = lastAtOrBefore(result.manifest.documents, document.span.start, ({ span }) => span.start);
+      const identity = JSON.stringify([nth, finding.title, fix.changes]);
       const removes = fix.changes.every(({ op }) => op === 'remove');
       if ('refused' in outcome) refused.push({ finding, reason: outcome.refused });
       else if (outcome.edits.length === 0 || (made.has(identity) && !removes)) {
         refused.push({ finding, reason: t('The fix does not mend this finding. Make the change by hand.') });
-      } else {
+      } else if (!taken.overlaps(outcome.scope)) {
         made.add(identity);
-        round.set(scope, outcome.edits);
+        taken.add(outcome.scope);
+        round.push(...outcome.edits);
         applied.push(finding);
       }
     }
-    if (round.size === 0) return { text, applied, refused, result };
+    if (round.length === 0) return { text, applied, refused, result };
     previous = result;
-    text = applyEdits(text, [...round.values()].flat());
+    text = applyEdits(text, round);
   }
 }

@@ -1,14 +1,17 @@
 import { t } from '@vscode/l10n';
+import { addTo } from '../cluster/collections';
 import { distinctUnseen, type Unseen } from '../cluster/coverage';
 import { runtimeClass, type RuntimeClass } from '../cluster/objects/node';
 import type { Code } from '../report/catalogue';
 import type { Finding, Report } from '../report/report';
 import { directivesIn, levelIn, type Level } from './directives';
-import type { Manifest } from './document';
+import type { Change, Manifest } from './document';
+import { withPaths } from './edit/values';
 import { examiner } from './examine';
 import type { ClusterFacts } from './facts';
 import { findingOf, syntaxFinding } from './finding';
 import { parseManifest } from './parse';
+import { reachOf } from './reach';
 import type { GpuSite, LintResult, ManifestFinding } from './result';
 import { child, children, fieldAt } from './rules/support/raw';
 
@@ -41,6 +44,22 @@ function atLevel(finding: ManifestFinding, level: Level = finding.severity): Man
   return level === 'off' ? [] : [{ ...finding, severity: level }];
 }
 
+/** Tells each fix of the others like it, so that an anchor whose users all have a fault is fixed where it stands. */
+function withAlike(findings: readonly ManifestFinding[]): ManifestFinding[] {
+  const groups = new Map<string, Change[][]>();
+  return findings.map((finding) => ({
+    ...finding,
+    quickFixes: finding.quickFixes.map((fix) => {
+      const key = JSON.stringify([
+        finding.code,
+        fix.changes.map((change) => withPaths(change, (path) => path.slice(-1))),
+      ]);
+      addTo(groups, key, fix.changes);
+      return { ...fix, alike: groups.get(key) };
+    }),
+  }));
+}
+
 /** Checks every GPU pod of a file. Findings are in the order of the text. */
 export function lint(text: string, { facts, levels = {}, fileName, previous }: LintOptions = {}): LintResult {
   const manifest = parseManifest(text, previous?.manifest);
@@ -51,15 +70,17 @@ export function lint(text: string, { facts, levels = {}, fileName, previous }: L
   );
   for (const document of manifest.documents) {
     const directives = directivesIn(manifest, document);
+    const own: ManifestFinding[] = [];
     for (const { site, drafts } of examine(document)) {
       sites.push(site);
       for (const draft of drafts) {
         const finding = findingOf(manifest, site, draft);
-        findings.push(
-          ...atLevel(finding, levelIn(directives, draft.code, finding.range?.start.line ?? 0) ?? levels[draft.code]),
-        );
+        const line = finding.range?.start.line ?? 0;
+        const level = levelIn(directives, draft.code, line, () => reachOf(manifest, site, draft));
+        own.push(...atLevel(finding, level ?? levels[draft.code]));
       }
     }
+    for (const finding of document.aliases.length > 0 ? withAlike(own) : own) findings.push(finding);
   }
   findings.sort((a, b) => a.span.start - b.span.start);
   return { manifest, sites, findings, unseen: facts && sites.length > 0 ? gapsIn(facts) : [] };

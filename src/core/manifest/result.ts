@@ -16,6 +16,8 @@ export interface QuickFix {
   changes: Change[];
   /** It changes neither where the pod runs nor what it gets, so it may be applied unasked. */
   safe: boolean;
+  /** The changes of every fix like it in a document with anchors, where one edit may serve for several. */
+  alike?: Change[][];
 }
 
 /** Its `fixes` are derived from its quick fixes, or are advice where no edit can mend it. */

@@ -67,9 +67,9 @@ class Offers {
     return [action];
   }
 
-  private applying({ title, changes }: QuickFix, site: PodSite, kind: vscode.CodeActionKind): vscode.CodeAction {
+  private applying({ title, changes, alike }: QuickFix, site: PodSite, kind: vscode.CodeActionKind): vscode.CodeAction {
     const action = new vscode.CodeAction(title, kind);
-    const outcome = editsFor(this.result.manifest, site.document, changes);
+    const outcome = editsFor(this.result.manifest, site.document, changes, alike);
     if ('edits' in outcome) action.edit = workspaceEdit(this.file.document, outcome.edits);
     else action.disabled = { reason: outcome.refused };
     return action;

@@ -1,6 +1,8 @@
+import fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { applyEdits, editsFor } from '../../../src/core/manifest/edit';
 import { parseManifest } from '../../../src/core/manifest/parse';
+import { toYaml } from '../../../src/core/report/yaml';
 
 const at = (path) => path.split('.').map((key) => (/^\d+$/.test(key) ? Number(key) : key));
 const set = (path, value) => ({ op: 'set', path: at(path), value });
@@ -43,7 +45,17 @@ const EDITS = {
   'edits the repeated key that counts': ['a: 1\na: 2\n', set('a', 3), 'a: 1\na: 3\n'],
   'removes every repeat of a key': ['a: 1\nb: 1\na: 2\n', remove('a'), 'b: 1\n'],
   'removes the first key of a list item': ['l:\n- a: 1\n  b: 2\n', remove('l.0.a'), 'l:\n- b: 2\n'],
-  'removes what it empties, but no comment': ['a:\n  env:\n    - x # why\n  b: 1\n', remove('a.env.0'), 'a:\n  # why\n  b: 1\n'],
+  'removes what it empties, but no comment': ['a:\n  env:\n    - x # why\n  b: 1\n', remove('a.env.0'), 'a:\n  # - x # why\n  b: 1\n'],
+  'leaves no comment above the next value': ['s:\n  # about a\n  a: 1\n  b: 2\n', remove('s.a'), 's:\n  # about a\n  # a: 1\n  b: 2\n'],
+  'leaves no comment after the value before': ['l: [\n  a,\n  b # c\n]\n', remove('l.1'), 'l: [\n  a,\n  # b # c\n]\n'],
+  'respells the item that is most like the new one': ['l:\n  # first\n  - A100 # big\n  - L4 # small\n', set('l', ['NVIDIA-A100']), 'l:\n  # first\n  - NVIDIA-A100 # big\n  # - L4 # small\n'],
+  'respells the last item if that is most like it': ['l:\n  # first\n  - A100 # big\n  - L4 # small\n', set('l', ['NVIDIA-L4']), 'l:\n  # first\n  # - A100 # big\n  - NVIDIA-L4 # small\n'],
+  'makes a map of a list with its comments': ['l:\n  # one\n  - a: 1 # two\n  - b: "x" # three\n', set('l', { a: 1, b: 'x' }), 'l:\n  # one\n  a: 1 # two\n  b: "x" # three\n'],
+  'makes a list of a map with its comments': ['l:\n  # one\n  a: 1 # two\n  b: 2 # three\n', set('l', [{ a: 1, b: 2 }]), 'l:\n  # one\n  - a: 1 # two\n    b: 2 # three\n'],
+  'puts a list under a key with its comments': ['l:\n  # one\n  - a: 1 # two\n', set('l', { t: [{ a: 1 }] }), 'l:\n  t:\n    # one\n    - a: 1 # two\n'],
+  'copies comments with an anchor': ['a: &a\n  x: 1 # one\nb: *a\n', set('a.z', 2), 'a:\n  x: 1 # one\n  z: 2\nb: &a\n  x: 1 # one\n'],
+  'edits beside an alias of a distant anchor': ['a: &a {x: 1}\ns:\n  t:\n    <<: *a\n    k: 1\n', set('s.t.z', 2), 'a: &a {x: 1}\ns:\n  t:\n    <<: *a\n    k: 1\n    z: 2\n'],
+  'follows habits that show only far away': ['l:\n- \'x\'\ns:\n  t:\n    k: 1\n', append('s.t.m', 'on'), 'l:\n- \'x\'\ns:\n  t:\n    k: 1\n    m:\n    - \'on\'\n'],
   'renames in place': ['"a": 1 # c\nz: 2\n', rename('a', 'b'), '"b": 1 # c\nz: 2\n'],
   'moves text with its comments': ['# why\nt:\n- "x" # c\ns:\n  a: 1\n', move('t', 's.t'), 's:\n  a: 1\n  # why\n  t:\n  - "x" # c\n'],
   'moves outwards without leaving a comment behind': ['c:\n- a: 1\n  # why\n  t: x # c\n', move('c.0.t', 't'), 'c:\n- a: 1\n# why\nt: x # c\n'],
@@ -63,6 +75,7 @@ const REFUSALS = {
   'to overwrite a template': ['a: {{ .n }}\n', set('a', 1), /template/],
   'to fill in what a template fills': ['a:\n  {{- toYaml .a | nindent 2 }}\n', set('a.b', 1), /template/],
   'to copy a template': ['a: &a ["${X}"]\nb: *a\n', append('b', 'z'), /template/],
+  'to copy an anchor without its ignore comment': ['a: &a\n  x: 1 # gpu-doctor: ignore\nb: [*a]\n', set('a.z', 2), /gpu-doctor comment/],
   'to move onto another value': ['g: 1\nl:\n  g: 2\n', move('g', 'l.g'), /l\.g holds something/],
   'to append to what is no list': ['t: text\n', append('t', 'x'), /t holds something/],
 };
@@ -82,6 +95,13 @@ describe('manifest edits', () => {
 
   it('quotes what YAML 1.1 would read as something else', () => {
     for (const value of ['true', 'on', 'N', '1', '0o7', '1e3', '1:30', '2026-01-01', '~', '', '*a', 'a: b', '<<']) {
+      assert.equal(edit('a: 1\n', set('a', value)), `a: "${value}"\n`);
+    }
+  });
+
+  it('quotes all that our YAML writer quotes', () => {
+    const word = fc.string({ unit: fc.constantFrom(...'0178_.+-eEoOxXbfynkKmMi%/'), minLength: 1, maxLength: 4 });
+    for (const value of fc.sample(word, { seed: 1, numRuns: 1500 }).filter((it) => /^["']/.test(toYaml(it)))) {
       assert.equal(edit('a: 1\n', set('a', value)), `a: "${value}"\n`);
     }
   });

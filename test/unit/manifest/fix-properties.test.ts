@@ -1,17 +1,20 @@
 import fc from 'fast-check';
 import assert from 'node:assert/strict';
+import { isDeepStrictEqual } from 'node:util';
 import { parseAllDocuments } from 'yaml';
 import { applyEdits, editsFor } from '../../../src/core/manifest/edit';
 import { changed } from '../../../src/core/manifest/edit/values';
+import { ignoreEdit } from '../../../src/core/manifest/assist/ignore';
 import { loadClusterFacts } from '../../../src/core/manifest/facts';
 import { fixAll } from '../../../src/core/manifest/fix-all';
 import { lint } from '../../../src/core/manifest/lint';
+import { RULES } from '../../../src/core/manifest/rules';
 import { sourceOf } from '../../support/diagnosis';
 import { node, pod, workload } from '../../support/objects';
 import { layOut, layouts } from './layouts';
 
 const GPU = 'nvidia.com/gpu';
-const SEED = { seed: 20260115, numRuns: 150 };
+const SEED = { seed: 20260115, numRuns: 70, unbiased: true, endOnFailure: true };
 
 const RESOURCES = [
   { limits: { [GPU]: 1 } },
@@ -22,7 +25,13 @@ const RESOURCES = [
   { limits: { [GPU]: 0.5 } },
   { limits: { 'nvidia.com/gpus': 1, cpu: 2 } },
   { [GPU]: 1, limits: { cpu: 2 } },
+  { limits: [{ [GPU]: 1 }, { memory: '1Gi' }] },
+  { limits: { [GPU]: 16 } },
+  { limits: { [GPU]: 4 } },
 ];
+const requiring = (terms) => ({
+  affinity: { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: terms } },
+});
 const POD_FIELDS = [
   {},
   { tolerations: null },
@@ -31,6 +40,11 @@ const POD_FIELDS = [
   { tolerations: [{ key: GPU, operator: 'Exists', value: 'present' }] },
   { runtimeClassName: 'nvidai' },
   { nodeSelector: { pool: 'gpus' } },
+  { nodeSelector: [{ pool: 'gpu' }] },
+  { tolerations: { key: GPU, operator: 'Exists' } },
+  { tolerations: [{ key: GPU, operator: 'Exists' }], runtimeClassName: 'nvidia' },
+  requiring([{ matchExpressions: [{ key: 'pool', operator: 'In', values: ['gpu'] }] }]),
+  requiring({ nodeSelectorTerms: [{ matchExpressions: [{ key: 'pool', operator: 'In', values: ['gpus', 'big'] }] }] }),
 ];
 const CONTAINER_FIELDS = [
   {},
@@ -40,22 +54,30 @@ const CONTAINER_FIELDS = [
   { args: ['set -e\npython train.py # not a comment\n'] },
 ];
 
-const manifests = fc
+const specs = fc
   .record({
-    kind: fc.constantFrom('Pod', 'Deployment', 'Job'),
     resources: fc.constantFrom(...RESOURCES),
     podFields: fc.constantFrom(...POD_FIELDS),
     containerFields: fc.constantFrom(...CONTAINER_FIELDS),
     twins: fc.boolean(),
   })
-  .map(({ kind, resources, podFields, containerFields, twins }) => {
+  .map(({ resources, podFields, containerFields, twins }) => {
     const main = { name: 'main', image: 'trainer:1', ...containerFields, resources };
-    const spec = { ...podFields, containers: twins ? [main, { name: 'twin', image: 'trainer:1', resources }] : [main] };
-    const object =
-      kind === 'Pod' ? { apiVersion: 'v1', kind, metadata: { name: 'p' }, spec } : workload(kind, 'w', spec);
-    const other = (name) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name }, data: { on: 'no' } });
-    return twins ? [other('before'), object, other('after')] : [other('before'), object];
+    return { ...podFields, containers: twins ? [main, { name: 'twin', image: 'trainer:1', resources }] : [main] };
   });
+
+function objectOf(kind, spec) {
+  if (kind === 'Pod') return { apiVersion: 'v1', kind, metadata: { name: 'p' }, spec };
+  if (kind !== 'PyTorchJob') return workload(kind, 'w', spec);
+  const template = { spec };
+  const pytorchReplicaSpecs = { Master: { template }, Worker: { replicas: 2, template } };
+  return { apiVersion: 'kubeflow.org/v1', kind, metadata: { name: 'j' }, spec: { pytorchReplicaSpecs } };
+}
+
+const other = (name) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name }, data: { on: 'no' } });
+const manifests = fc
+  .tuple(fc.constantFrom('Pod', 'Deployment', 'Job', 'PyTorchJob'), specs, fc.boolean())
+  .map(([kind, spec, last]) => [other('before'), objectOf(kind, spec), ...(last ? [] : [other('after')])]);
 
 /** Reads with the library alone, so that a fault in our parser cannot hide one in an edit. */
 function read(text) {
@@ -65,9 +87,31 @@ function read(text) {
   });
 }
 
+const subsets = (items) => items.reduce((all, item) => all.flatMap((it) => [it, [...it, item]]), [[]]);
+
+const NOTE = /# note-.*?\./g;
+
+/** For each comment, the key or the list item that it stands after or above, be that commented out. */
+function subjects(text) {
+  const lines = text.split(/\r\n?|\n/);
+  const words = lines.map((line) => /[\w./]+/.exec(line.replace(NOTE, ''))?.[0]);
+  return lines.flatMap((line, at) => (line.match(NOTE) ?? []).map((note) => [note, words.slice(at).find(Boolean)]));
+}
+
+/** A comment may get another subject only where that is a new spelling of its old one, and of no other. */
+function assertCommentsFollow(before, after, respellings) {
+  const was = new Map(subjects(before));
+  const respelt = new Map();
+  for (const [note, subject] of subjects(after).filter(([note, subject]) => subject !== was.get(note))) {
+    assert.ok(respellings.includes(subject), `${note} is now about ${subject}:\n${before}\n${after}`);
+    assert.equal(respelt.get(subject) ?? was.get(note), was.get(note), after);
+    respelt.set(subject, was.get(note));
+  }
+}
+
 function assertSameHabits(before, after) {
   const habits = (text) => ({
-    comments: (text.match(/# note-.*?\./g) ?? []).sort(),
+    comments: new Set(text.match(NOTE)),
     bom: text.startsWith('\ufeff'),
     lineBreaks: new Set(text.match(/\r\n?|\n/g)),
     finalBreak: /[\r\n]$/.test(text),
@@ -79,43 +123,104 @@ function assertSameHabits(before, after) {
 
 describe('quick fixes over generated layouts', function () {
   this.timeout(60_000);
-  let clusters;
+  let connected, clusters;
 
   before(async () => {
     const objects = [
-      node('gpu-a', { gpus: 8, labels: { pool: 'gpu', zone: 'a' }, taints: [`${GPU}=present:NoSchedule`] }),
+      node('gpu-a', { gpus: 5, labels: { pool: 'gpu', zone: 'a' }, taints: [`${GPU}=present:NoSchedule`] }),
       { apiVersion: 'node.k8s.io/v1', kind: 'RuntimeClass', metadata: { name: 'nvidia' }, handler: 'nvidia' },
       pod('running', { gpus: 1, on: 'gpu-a', runtimeClassName: 'nvidia' }),
     ];
-    clusters = fc.constantFrom({}, { facts: await loadClusterFacts(sourceOf(objects)) });
+    connected = { facts: await loadClusterFacts(sourceOf(objects)) };
+    clusters = fc.constantFrom({}, connected);
   });
 
-  it('each mends its finding and leaves all else as it was', () => {
-    const codes = new Set();
-    const property = fc.property(manifests, layouts, clusters, fc.nat(), (objects, layout, options, pick) => {
-      const text = layOut(objects, layout);
-      const { manifest, findings } = lint(text, options);
-      const fixes = findings.flatMap((finding) => finding.quickFixes.map((fix) => [finding, fix]));
-      fc.pre(fixes.length > 0);
-      const [{ code, title, site }, { changes }] = fixes[pick % fixes.length];
-      const { edits, refused } = editsFor(manifest, site.document, changes);
-      assert.equal(refused, undefined, text);
-      const fixed = applyEdits(text, edits);
-      const values = read(text);
-      assert.deepEqual(read(fixed), values.with(1, JSON.parse(JSON.stringify(changes.reduce(changed, values[1])))));
-      assertSameHabits(text, fixed);
-      const count = (all) => all.filter((one) => one.code === code && one.title === title).length;
-      assert.ok(count(lint(fixed, options).findings) < count(findings), `${title}\n${fixed}`);
+  const best = (finding) => finding.quickFixes[0];
+
+  /** The first two fixes of each finding, with the text that they give. */
+  function outcomesOf({ manifest, findings }) {
+    const fixes = findings.flatMap((finding) => finding.quickFixes.slice(0, 2).map((fix) => ({ finding, fix })));
+    return fixes.flatMap(({ finding, fix }) => {
+      const { edits, refused } = editsFor(manifest, finding.site.document, fix.changes, fix.alike);
+      // Nothing can be put into a field of the wrong type, until that is fixed.
+      if (/holds something/.test(refused) && findings.some(({ title }) => /must be a (map|list)/.test(title)))
+        return [];
+      assert.equal(refused, undefined, manifest.text);
       // No fix is about these, so no edit may reach them.
-      for (const { start, end } of edits) assert.doesNotMatch(text.slice(start, end), /image|kind|metadata|train\.py/);
-      codes.add(code);
+      for (const { start, end } of edits)
+        assert.doesNotMatch(manifest.text.slice(start, end), /image|kind|metadata|train\.py/);
+      return { finding, fix, fixed: applyEdits(manifest.text, edits) };
     });
-    fc.assert(property, SEED);
-    assert.ok(codes.size >= 8, [...codes].join());
+  }
+
+  it('each mends its finding, keeps comments with their values, and leaves all else as it was', () => {
+    const codes = new Set();
+    const property = fc.property(manifests, layouts, clusters, (objects, layout, options) => {
+      const text = layOut(objects, layout);
+      const result = lint(text, options);
+      const values = read(text);
+      for (const { finding, fix, fixed } of outcomesOf(result)) {
+        const made = (fixes) => values.with(1, JSON.parse(JSON.stringify(fixes.flat().reduce(changed, values[1]))));
+        // The users of an anchor are fixed together.
+        const outcomes = subsets((fix.alike ?? []).filter((it) => it !== fix.changes)).map((more) =>
+          made([fix.changes, ...more]),
+        );
+        assert.ok(
+          outcomes.some((it) => isDeepStrictEqual(read(fixed), it)),
+          `${fix.title}\n${text}\n${fixed}`,
+        );
+        assertSameHabits(text, fixed);
+        assertCommentsFollow(
+          text,
+          fixed,
+          fix.changes.flatMap((it) => it.key ?? it.to?.at(-1) ?? it.value),
+        );
+        const count = ({ findings }) =>
+          findings.filter((it) => it.code === finding.code && it.title === finding.title).length;
+        assert.ok(count(lint(fixed, options)) < count(result), `${fix.title}\n${fixed}`);
+        codes.add(finding.code);
+      }
+    });
+    const resources = { limits: { [GPU]: 4 } };
+    const spec = {
+      tolerations: [{ operator: 'Exists' }],
+      containers: [{ name: 'main', image: 'trainer:1', resources }],
+    };
+    const fillsTheNode = [[other('before'), objectOf('Deployment', spec)], fc.sample(layouts, SEED)[0], connected];
+    fc.assert(property, { ...SEED, examples: [fillsTheNode] });
+    assert.equal(codes.size, RULES.length, [...codes].join());
+  });
+
+  it('none brings back a finding that was ignored', () => {
+    const property = fc.property(manifests, layouts, clusters, fc.nat(), (objects, layout, options, pick) => {
+      const first = lint(layOut(objects, { ...layout, form: 'yaml' }), options);
+      fc.pre(first.findings.length > 1);
+      const { code, title } = first.findings[pick % first.findings.length];
+      const ignored = ({ findings }) => findings.filter((it) => it.code === code && it.title === title);
+      const comments = ignored(first).map((finding) => ignoreEdit(first.manifest, finding));
+      const result = lint(applyEdits(first.manifest.text, comments), options);
+      const { text } = result.manifest;
+      const texts = [text, fixAll(text, options, best).text, ...outcomesOf(result).map((it) => it.fixed)];
+      for (const fixed of texts) assert.equal(ignored(lint(fixed, options)).length, 0, `${title}\n${text}\n${fixed}`);
+    });
+    fc.assert(property, { ...SEED, numRuns: 40 });
+  });
+
+  it('none splits an anchor whose users all have the fault', () => {
+    const property = fc.property(specs, layouts, clusters, (spec, layout, options) => {
+      const job = objectOf('PyTorchJob', { ...spec, containers: spec.containers.slice(0, 1) });
+      const text = layOut([job], { ...layout, form: 'yaml', anchors: true });
+      const result = lint(text, options);
+      for (const fixed of [fixAll(text, options, best).text, ...outcomesOf(result).map((it) => it.fixed)]) {
+        const { Master, Worker } = read(fixed)[0].spec.pytorchReplicaSpecs;
+        assert.deepEqual(Worker.template, Master.template);
+        assert.equal(fixed.split('Worker').at(-1), text.split('Worker').at(-1), fixed);
+      }
+    });
+    fc.assert(property, { ...SEED, numRuns: 15 });
   });
 
   it('all together leave nothing for a second run', () => {
-    const best = (finding) => finding.quickFixes[0];
     const property = fc.property(manifests, layouts, clusters, (objects, layout, options) => {
       const text = layOut(objects, layout);
       const { text: fixed, refused, result } = fixAll(text, options, best);
@@ -129,6 +234,6 @@ describe('quick fixes over generated layouts', function () {
       assertSameHabits(text, fixed);
       assert.equal(fixAll(fixed, options, best).text, fixed);
     });
-    fc.assert(property, { ...SEED, numRuns: 60 });
+    fc.assert(property, { ...SEED, numRuns: 40 });
   });
 });

@@ -9,13 +9,14 @@ export const layouts = fc.record({
   singleQuote: fc.boolean(),
   lineWidth: fc.constantFrom(0, 40),
   anchors: fc.boolean(),
+  merges: fc.boolean(),
   lineBreak: fc.constantFrom('\n', '\r\n', '\r'),
   bom: fc.boolean(),
   finalBreak: fc.boolean(),
   dice: fc.array(fc.nat(11), { minLength: 23, maxLength: 23 }),
 });
 
-function asYaml(object, { dice, anchors, indent, indentSeq, singleQuote, lineWidth }, name) {
+function asYaml(object, { dice, anchors, merges, indent, indentSeq, singleQuote, lineWidth }, name) {
   const document = new Document(object, { version: '1.1', aliasDuplicateObjects: anchors });
   let turn = 0;
   visit(document, (key, node, path) => {
@@ -29,10 +30,20 @@ function asYaml(object, { dice, anchors, indent, indentSeq, singleQuote, lineWid
       if (roll === 3 && key === 'key' && !inFlow) node.spaceBefore = true;
     } else if (!isPair(node) && node.items && path.length > 1 && roll < (isMap(node) ? 1 : 2)) node.flow = true;
   });
-  return document.toString({ indent, indentSeq, singleQuote, lineWidth, directives: false });
+  const text = document.toString({
+    indent,
+    indentSeq,
+    singleQuote,
+    lineWidth,
+    doubleQuotedAsJSON: true,
+    directives: false,
+  });
+  const maps = new Set();
+  visit(document, { Map: (_, { anchor }) => void maps.add(anchor) });
+  return text.replace(/\*(a\d+)/g, (alias, anchor) => (merges && maps.has(anchor) ? `{<<: ${alias}}` : alias));
 }
 
-/** An object that occurs twice in one document becomes an anchor and an alias where the layout has them. */
+/** An object that occurs twice in one document becomes an anchor and an alias or a merge key where the layout has them. */
 export function layOut(objects, layout) {
   const { form, indent, lineWidth, lineBreak, bom, finalBreak } = layout;
   const documents = objects.map((object, index) =>

@@ -25,7 +25,7 @@ export function workloadText(kind, { own = '', spec = '', container = ONE_GPU } 
 }
 
 export function afterFix({ manifest }, finding, fix = finding.quickFixes[0]) {
-  const made = editsFor(manifest, finding.site.document, fix.changes);
+  const made = editsFor(manifest, finding.site.document, fix.changes, fix.alike);
   assert.equal(made.refused, undefined, fix.title);
   return applyEdits(manifest.text, made.edits);
 }

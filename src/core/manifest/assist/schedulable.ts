@@ -31,7 +31,7 @@ interface Draft {
   outlook?: Outlook;
 }
 
-type Move = Pick<QuickFix, 'title' | 'changes'>;
+type Move = Pick<QuickFix, 'title' | 'changes' | 'alike'>;
 
 const MOST_TRIES = 40;
 const MOST_STEPS = 5;
@@ -86,9 +86,9 @@ export async function makeSchedulable(start: Required<Draft>, search: Search): P
   const queue: { draft: Draft; steps: string[] }[] = [{ draft: start, steps: [] }];
   for (const { draft, steps } of queue) {
     const { manifest } = draft.result;
-    for await (const { title, changes } of movesFrom(draft, search)) {
+    for await (const { title, changes, alike } of movesFrom(draft, search)) {
       await pause?.();
-      const outcome = editsFor(manifest, draft.site.document, changes);
+      const outcome = editsFor(manifest, draft.site.document, changes, alike);
       const text = 'edits' in outcome ? applyEdits(manifest.text, outcome.edits) : original;
       if (tried.has(text)) continue;
       if (tried.add(text).size > MOST_TRIES) return undefined;

@@ -1,15 +1,9 @@
-import { isAlias } from 'yaml';
+import { isDirective } from '../directives';
 import type { TextEdit } from '../document';
-import { templateInTheWay } from './refusal';
+import { directiveLeftBehind, templateInTheWay } from './refusal';
 import type { Splicer } from './splice';
-import { childAt, type Entry, type Tree } from './tree';
+import { childAt, targetOf, type Entry, type Tree } from './tree';
 import { memberOf } from './values';
-
-/** The entry that an alias stands for. */
-export function targetOf(tree: Tree, { node }: Entry): Entry | undefined {
-  const target = isAlias(node) ? node.resolve(tree.document) : undefined;
-  return target && tree.entries.find((entry) => entry.node === target);
-}
 
 /** A value with a template in it was never read, so it cannot be written out again. */
 export function assertCopyable(tree: Tree, entry: Entry): void {
@@ -42,5 +36,10 @@ export function handOverAnchor(splicer: Splicer, entry: Entry, root: unknown): T
   const end = start + mark.length;
   const closesUp = !entry.key && tree.text.slice(end, range[0]).trim() === '';
   const span = closesUp ? { start, end: range[0] } : { start: start - (tree.text[start - 1] === ' ' ? 1 : 0), end };
-  return [{ ...span, text: '' }, ...splicer.replace(heir, valueOf(tree, entry, root), mark)];
+  const value = valueOf(tree, entry, root);
+  const copy = splicer.quoting(entry, value).replace(heir, value, mark);
+  const comments = tree.commentsWithin({ start: entry.start, end: tree.lineEnd(entry.end) });
+  const directives = comments.map((it) => tree.text.slice(it.start, it.end)).filter(isDirective);
+  if (!directives.every((words) => copy.some(({ text }) => text.includes(words)))) throw directiveLeftBehind();
+  return [{ ...span, text: '' }, ...copy];
 }

@@ -1,109 +1,96 @@
-import type { Change, Manifest, ManifestDocument, Path, TextEdit } from '../document';
-import { parseManifest } from '../parse';
+import type { Change, Manifest, ManifestDocument, Span, TextEdit } from '../document';
 import { lineBreakOf, withLineFeeds } from '../parse/line-breaks';
-import { assertCopyable } from './anchors';
-import { originalsOf } from './originals';
-import { Refusal, templateInTheWay, unsafeLayout } from './refusal';
-import { scopeOf } from './scope';
-import { Splicer } from './splice';
-import { Stepper } from './step';
+import { Draft } from './draft';
+import { Refusal, unsafeLayout } from './refusal';
+import { aliasesOver, covers, scopeOf, wholeOf, within, type Scope } from './scope';
+import { fixForAllUsers } from './shared';
 import { styleOf, type Style } from './style';
-import { applyEdits, composeEdits } from './text-edits';
-import { childAt, Tree, type Entry } from './tree';
-import { changed, equal, halfMoved, valueAt } from './values';
-import { Writer, type Original } from './writer';
+import { applyEdits } from './text-edits';
+import { equal } from './values';
 
 export { applyEdits };
 
-/** Far more than a change needs. It ends one that the text does not follow. */
-const MOST_STEPS = 100;
+/** Edits that are sorted and do not overlap, with all the text that they depend on. */
+export type Outcome = { edits: TextEdit[]; scope: Span } | { refused: string };
 
-/** The text of one document as it is being edited. */
-class Draft {
-  edits: TextEdit[] = [];
-  tree: Tree;
-  value: unknown;
+type Changes = readonly Change[];
+
+/** Works out edits of one document, each of them for the text as it is now. */
+export class Editor {
+  private readonly endsInCr: boolean;
   private readonly style: Style;
+  /** The anchored texts that some user needs as they are, for each set of like fixes. */
+  private readonly contested = new Map<readonly Changes[], Set<number | undefined>>();
 
+  /** `text` is the `written` one with line feeds. */
   constructor(
-    private readonly source: string,
-    lineBreak: string,
+    written: string,
+    private readonly document: ManifestDocument,
+    private readonly text = withLineFeeds(written),
   ) {
-    this.tree = new Tree(source);
-    this.value = this.read();
-    this.style = styleOf(this.tree, lineBreak);
+    const { start, end } = document.span;
+    this.endsInCr = lineBreakOf(written.slice(start, end)) === '\r';
+    this.style = styleOf(text, document, lineBreakOf(text.slice(start, end)));
   }
 
-  make(change: Change): void {
-    const want = changed(this.value, change);
-    const earlier = this.tree;
-    const writer = new Writer(this.style, change.op === 'move' ? this.textToMove(change) : []);
-    const stepper = (): Stepper => new Stepper(new Splicer(this.tree, writer, earlier), this.value);
-    // Copying comes first, so that the removal knows which comments have gone along.
-    if (change.op === 'move') this.reach(halfMoved(this.value, change.path, change.to), stepper);
-    this.reach(want, stepper, change.op === 'rename' ? change : undefined);
+  /** The least text that these changes will depend on. */
+  reach(changes: Changes): Span {
+    return scopeOf(this.text, this.document, changes);
   }
 
-  private reach(want: unknown, stepper: () => Stepper, rename?: { path: Path; key: string }): void {
-    for (let steps = 0; !equal(this.value, want); steps++) {
-      if (steps === MOST_STEPS) throw unsafeLayout();
-      const respell = rename && valueAt(this.value, [...rename.path.slice(0, -1), rename.key]) === undefined;
-      const renamed = respell ? stepper().rename(rename.path, rename.key) : undefined;
-      this.apply(renamed ?? stepper().towards(this.tree.root, this.value, want));
+  edit(changes: Changes, alike: readonly Changes[] = []): Outcome {
+    const shared = this.forAllUsers(changes, alike);
+    if (shared) return shared;
+    return this.attempt(scopeOf(this.text, this.document, changes), (draft, scope) => {
+      for (const change of changes) draft.make(within(scope, change));
+    });
+  }
+
+  private forAllUsers(changes: Changes, alike: readonly Changes[]): Outcome | undefined {
+    const anchor = aliasesOver(this.document, changes).at(-1)?.target.start;
+    const contested = this.contested.get(alike) ?? new Set();
+    if (anchor === undefined || contested.has(anchor)) return undefined;
+    const outcome = this.attempt(scopeOf(this.text, this.document, changes, true), (draft, scope) => {
+      const inScope = (fix: Changes): Changes => fix.map((change) => within(scope, change));
+      const others = alike.filter((fix) => fix !== changes && fix.every((change) => covers(scope, change)));
+      fixForAllUsers(draft, inScope(changes), others.map(inScope));
+    });
+    if ('edits' in outcome) return outcome;
+    this.contested.set(alike, contested.add(anchor));
+    return undefined;
+  }
+
+  private attempt(scope: Scope, make: (draft: Draft, scope: Scope) => void): Outcome {
+    const { start, end, preamble } = scope;
+    const inFile = (edit: TextEdit): TextEdit => ({
+      start: edit.start + start - preamble.length,
+      end: edit.end + start - preamble.length,
+      text: this.endsInCr ? edit.text.replace(/\r?\n/g, '\r') : edit.text,
+    });
+    try {
+      const draft = new Draft(preamble + this.text.slice(start, end), this.style);
+      if (!equal(draft.value, scope.value)) {
+        if (scope.path.length === 0) throw unsafeLayout();
+        return this.attempt(wholeOf(this.text, this.document), make);
+      }
+      make(draft, scope);
+      return { edits: draft.edits.map(inFile), scope };
+    } catch (error) {
+      if (error instanceof Refusal) return { refused: error.message };
+      throw error;
     }
-  }
-
-  private textToMove({ path, to }: Change & { op: 'move' }): Original[] {
-    const entry = path.reduce<Entry | undefined>((parent, key) => parent && childAt(parent, key), this.tree.root);
-    if (!entry) return [];
-    assertCopyable(this.tree, entry);
-    const name = to.at(-1);
-    const renamed =
-      typeof name === 'string' && name !== path.at(-1)
-        ? { name, text: new Writer(this.style, []).scalar(name) }
-        : undefined;
-    return originalsOf(this.tree, entry, valueAt(this.value, path), renamed);
-  }
-
-  private apply(edits: TextEdit[]): void {
-    if (edits.some((edit) => this.tree.isTemplated(edit))) throw templateInTheWay();
-    this.edits = composeEdits(this.source, this.edits, edits);
-    this.tree = new Tree(applyEdits(this.source, this.edits));
-    this.value = this.read();
-  }
-
-  private read(): unknown {
-    const { documents, errors } = parseManifest(this.tree.text);
-    if (errors.length > 0 || documents.length !== 1) throw unsafeLayout();
-    return documents[0]?.value;
   }
 }
 
 /**
  * The edits of `manifest.text` that make the changes one after the other, in the document's own style, and leave
- * all else as it reads now. They are sorted and do not overlap.
+ * all else as it reads now. Only those `alike` that share the changed text through an anchor are made with them.
  */
 export function editsFor(
   manifest: Manifest,
   document: ManifestDocument,
-  changes: readonly Change[],
-): { edits: TextEdit[] } | { refused: string } {
-  const text = withLineFeeds(manifest.text);
-  const { start, end, ...scope } = scopeOf(text, document, changes);
-  const source = text.slice(start, end);
-  const endsInCr = lineBreakOf(manifest.text.slice(start, end)) === '\r';
-  const inFile = (edit: TextEdit): TextEdit => ({
-    start: edit.start + start,
-    end: edit.end + start,
-    text: endsInCr ? edit.text.replace(/\r?\n/g, '\r') : edit.text,
-  });
-  try {
-    const draft = new Draft(source, lineBreakOf(source));
-    if (!equal(draft.value, scope.value)) throw unsafeLayout();
-    for (const change of scope.changes) draft.make(change);
-    return { edits: draft.edits.map(inFile) };
-  } catch (error) {
-    if (error instanceof Refusal) return { refused: error.message };
-    throw error;
-  }
+  changes: Changes,
+  alike?: readonly Changes[],
+): Outcome {
+  return new Editor(manifest.text, document).edit(changes, alike);
 }

@@ -1,18 +1,12 @@
 import { isAlias } from 'yaml';
-import { childAt, descendants, isFlow, type Entry, type Tree } from './tree';
+import { descendants, isFlow, writtenAt, type Entry, type Tree } from './tree';
 import { entriesOf } from './values';
 import type { Original } from './writer';
 
-function linesOf(tree: Tree, entry: Entry, newKey: string | undefined): string[] {
+function linesOf(tree: Tree, entry: Entry, head: Entry, newKey: string | undefined): string[] {
   const { text } = tree;
   const flow = isFlow(entry.parent);
-  const above: string[] = [];
-  if (!flow && tree.startsLine(entry.start)) {
-    for (let comment = tree.commentAbove(entry.start); comment; comment = tree.commentAbove(comment.start)) {
-      if (tree.column(comment.start) !== tree.column(entry.start)) break;
-      above.unshift(text.slice(comment.start, comment.end));
-    }
-  }
+  const above = flow ? [] : tree.commentsAbove(head).map(({ start, end }) => text.slice(start, end));
   const end = flow ? entry.end : tree.lineEnd(entry.end);
   const source = newKey && entry.key ? newKey + text.slice(entry.key.end, end) : text.slice(entry.start, end);
   const margin = new RegExp(`^[ \\t]{0,${tree.column(entry.start)}}`);
@@ -29,11 +23,17 @@ export function originalsOf(
   value: unknown,
   renamed?: { name: string; text: string },
 ): Original[] {
-  const inner = entriesOf(value).flatMap(([key, member]) => {
-    const child = childAt(entry, key);
-    return child ? originalsOf(tree, child, member) : [];
-  });
-  if (descendants(entry).some(({ node }) => isAlias(node) || node.anchor)) return inner;
-  const key = entry.key && (renamed?.name ?? entry.key.name);
-  return [{ key, value, lines: linesOf(tree, entry, renamed?.text), flow: isFlow(entry.parent) }, ...inner];
+  const originals = (one: Entry, held: unknown, head: Entry, name?: typeof renamed): Original[] => {
+    const inner = entriesOf(held).flatMap(([key, member]) => {
+      const child = writtenAt(tree, one, key);
+      // What is said above the dash of a list item goes with the key on that line.
+      return child
+        ? originals(child, member, tree.lineStart(child.start) === tree.lineStart(one.start) && !one.key ? head : child)
+        : [];
+    });
+    if (descendants(one).some(({ node }) => isAlias(node) || node.anchor)) return inner;
+    const key = one.key && (name?.name ?? one.key.name);
+    return [{ key, value: held, lines: linesOf(tree, one, head, name?.text), flow: isFlow(one.parent) }, ...inner];
+  };
+  return originals(entry, value, entry, renamed);
 }

@@ -10,3 +10,11 @@ export function templateInTheWay(): Refusal {
 export function unsafeLayout(): Refusal {
   return new Refusal(t('The YAML is laid out so that this edit could change something else. Make the change by hand.'));
 }
+
+export function directiveLeftBehind(): Refusal {
+  return new Refusal(
+    t(
+      'This edit would separate a gpu-doctor comment from a pod that shares it through an anchor. Make the change by hand.',
+    ),
+  );
+}

@@ -1,8 +1,9 @@
 import { isScalar } from 'yaml';
 import type { Span, TextEdit } from '../document';
+import { originalsOf } from './originals';
 import { templateInTheWay, unsafeLayout } from './refusal';
 import { descendants, isBlank, isBlock, isFlow, type Entry, type Tree } from './tree';
-import { indent, isNested, type Writer } from './writer';
+import { indent, isNested, Writer } from './writer';
 
 const insert = (at: number, text: string): TextEdit => ({ start: at, end: at, text });
 const cut = (start: number, end: number): TextEdit => ({ start, end, text: '' });
@@ -15,6 +16,13 @@ export class Splicer {
     readonly writer: Writer,
     private readonly earlier: Tree,
   ) {}
+
+  /** One that writes what it can of an entry's value in that entry's own words, comments included. */
+  quoting(entry: Entry | undefined, value: unknown): Splicer {
+    const { tree, writer, earlier } = this;
+    const originals = entry ? originalsOf(tree, entry, value) : [];
+    return new Splicer(tree, new Writer(writer.style, [...writer.originals, ...originals]), earlier);
+  }
 
   /** Adds after the `last` member of a map or list. */
   add(last: Entry, key: string | number, value: unknown): TextEdit[] {
@@ -37,19 +45,20 @@ export class Splicer {
     const start = isBlank(node) ? end : node.range[0];
     const tag = anchor && `${anchor} `;
     const space = isBlank(node) ? ' ' : '';
-    const inner = this.commentsToKeep({ start, end });
     if (isFlow(entry.parent) || !entry.parent) {
-      if (inner.length > 0) throw unsafeLayout();
       const spread = writer.style.json && tree.startsLine(entry.start);
       const text = this.inline(writer.flow(value, spread), /^\s*/.exec(tree.lead(entry.start))?.[0] ?? '');
+      if (this.remains({ start, end }, text.split(/\r?\n/)).length > 0) throw unsafeLayout();
       return [{ start, end, text: space + tag + text }];
     }
     const margin = this.marginOf(entry);
     const quote = isScalar(node) ? /^['"]/.exec(tree.text.slice(start, end))?.[0] : undefined;
-    if (!isNested(value) && !isBlock(entry) && inner.length === 0)
+    if (!isNested(value) && !isBlock(entry) && this.remains({ start, end }).length === 0)
       return [{ start, end, text: space + tag + writer.scalar(value, quote) }];
     if (isNested(value) && !entry.key && !anchor) {
-      return [{ start, end, text: space + this.inline([...inner, ...writer.block(value)], `${margin}  `) }];
+      const lines = writer.block(value);
+      const whole = { start, end: isBlock(entry) ? tree.lineEnd(end) : end };
+      return [{ ...whole, text: space + this.inline([...this.remains(whole, lines), ...lines], `${margin}  `) }];
     }
     const head = isNested(value) ? anchor : tag + writer.scalar(value);
     const body = entry.key ? writer.under(value) : indent(writer.block(value), '  ');
@@ -59,32 +68,33 @@ export class Splicer {
     const oneLine = end <= headEnd;
     const rest = { start: headEnd, end: oneLine ? headEnd : tree.lineEnd(end) };
     const headStop = sameLine && !oneLine ? headEnd : oneLine ? end : from;
-    const comments = this.commentsToKeep({ start: oneLine ? headEnd : sameLine ? start : headEnd, end: rest.end });
+    const left = this.remains({ start: oneLine ? headEnd : sameLine ? start : headEnd, end: rest.end }, body);
+    const comments = indent(left, /^ */.exec(body[0] ?? '')?.[0] ?? '');
     return [
       { start: from, end: headStop, text: head && ` ${head}` },
       { ...rest, text: this.below([...comments, ...body], margin) },
     ];
   }
 
-  /** Removes an entry that has siblings. Its comments stay, unless they have moved with it. */
+  /** Removes an entry that has siblings. Its comments stay, with the lines that they are about, unless they have moved. */
   remove(entry: Entry): TextEdit[] {
     const { tree } = this;
     const siblings = entry.parent?.children ?? [];
     const index = siblings.indexOf(entry);
-    if (isFlow(entry.parent)) return this.removeInFlow(entry, siblings[index - 1], siblings[index + 1]);
+    const end = tree.lineEnd(entry.end);
+    const above = tree.commentsAbove(entry);
+    const whole = { start: above[0]?.start ?? entry.start, end };
+    const remains = this.remains(whole);
+    const hasLines = tree.startsLine(entry.start) && /^\s*,?\s*(#.*)?$/.test(tree.masked.slice(entry.end, end));
+    if (isFlow(entry.parent) && !(hasLines && remains.length > 0)) {
+      return this.removeInFlow(entry, siblings[index - 1], siblings[index + 1]);
+    }
     if (descendants(entry).some((one) => isBlank(one.node) || isBlock(one)) && tree.isOpenEnded(entry)) {
       throw templateInTheWay();
     }
-    const end = tree.lineEnd(entry.end);
-    const margin = this.marginOf(entry);
-    const comments = this.commentsToKeep({ start: entry.start, end });
-    if (comments.length > 0) return [{ start: entry.start, end, text: this.inline(comments, margin) }];
+    if (remains.length > 0) return [{ ...whole, text: this.inline(remains, this.marginOf(entry)) }];
     if (!tree.startsLine(entry.start)) return [cut(entry.start, end + tree.text.slice(end).search(/\S|$/))];
-    let { start } = entry;
-    for (let above = tree.commentAbove(start); above && this.isCopied(above); above = tree.commentAbove(start)) {
-      start = above.start;
-    }
-    start = tree.lineStart(start);
+    const start = tree.lineStart(whole.start);
     return [start > 0 ? cut(tree.lineEnd(start - 1), end) : cut(0, tree.text.indexOf('\n', end) + 1)];
   }
 
@@ -104,7 +114,10 @@ export class Splicer {
   private removeInFlow(entry: Entry, previous: Entry | undefined, next: Entry | undefined): TextEdit[] {
     const { tree } = this;
     const whole = next ? cut(entry.start, next.start) : cut(previous?.end ?? entry.start, entry.end);
-    const comments = this.commentsToKeep(whole);
+    const comments = tree
+      .commentsWithin(whole)
+      .filter((it) => !this.isCopied(it))
+      .map((it) => tree.text.slice(it.start, it.end));
     if (comments.length === 0) return [whole];
     const margin = this.marginOf(entry);
     const text = this.inline(comments, margin) + this.writer.style.lineBreak + margin;
@@ -145,9 +158,26 @@ export class Splicer {
     return count(this.tree) > count(this.earlier);
   }
 
-  private commentsToKeep(span: Span): string[] {
-    const kept = this.tree.commentsWithin(span).filter((comment) => !this.isCopied(comment));
-    return kept.map(({ start, end }) => this.tree.text.slice(start, end));
+  /**
+   * What is left of text that goes: each comment that is neither copied nor `rewritten`, with the line that it is about
+   * commented out. Alone, it would seem to be about the next value.
+   */
+  private remains(span: Span, rewritten: readonly string[] = []): string[] {
+    const { tree } = this;
+    const lineAt = (offset: number): string =>
+      tree.text.slice(Math.max(span.start, tree.lineStart(offset)), Math.min(span.end, tree.lineEnd(offset))).trim();
+    const kept = tree.commentsWithin(span).filter((comment) => {
+      const words = tree.text.slice(comment.start, comment.end);
+      return !this.isCopied(comment) && !rewritten.some((line) => line.trimEnd().endsWith(words));
+    });
+    const lines = kept.flatMap(({ start }) => {
+      const next = tree.text.indexOf('\n', start) + 1;
+      return tree.startsLine(start) && next > 0 ? [tree.lineStart(start), next] : [tree.lineStart(start)];
+    });
+    return [...new Set(lines)]
+      .map(lineAt)
+      .filter(Boolean)
+      .map((line) => (line.startsWith('#') ? line : `# ${line}`));
   }
 
   private marginOf(entry: Entry): string {

@@ -1,12 +1,23 @@
 import { isAlias } from 'yaml';
 import { isRecord } from '../../cluster/shape';
+import { unlikeness } from '../../report/words';
 import type { Path, TextEdit } from '../document';
 import { assertCopyable, handOverAnchor } from './anchors';
 import { unsafeLayout } from './refusal';
 import type { Splicer } from './splice';
-import { childAt, descendants, type Entry } from './tree';
+import { childAt, descendants, writtenAt, type Entry } from './tree';
 import { entriesOf, equal, isList, memberOf, sameKind } from './values';
 import { Alias } from './writer';
+
+/** Of the items that go, the one least like those that come. The others are changed in place, and keep their comments. */
+function leastWanted(have: unknown[], want: unknown[]): number {
+  const lacks = (list: unknown[], item: unknown): boolean => !list.some((other) => equal(item, other));
+  const coming = want.filter((item) => lacks(have, item)).map(String);
+  const gaps = have.map((item) =>
+    lacks(want, item) ? Math.min(1, ...coming.map((other) => unlikeness(String(item), other))) : NaN,
+  );
+  return gaps.lastIndexOf(Math.max(...gaps.filter((gap) => gap >= 0)));
+}
 
 /**
  * Chooses the next small edit on the way from what a document reads as to what it should. The text is parsed
@@ -24,7 +35,7 @@ export class Stepper {
     if (isAlias(entry.node)) return this.override(entry, entry.node.source, have, want);
     const last = entry.children.at(-1);
     if (!last || !sameKind(have, want) || entriesOf(want).length === 0) {
-      return this.free(descendants(entry)) ?? this.splicer.replace(entry, want);
+      return this.free(descendants(entry)) ?? this.splicer.quoting(entry, have).replace(entry, want);
     }
     return isList(have) && isList(want) ? this.inList(entry, last, have, want) : this.inMap(entry, last, have, want);
   }
@@ -66,14 +77,15 @@ export class Stepper {
       members.some(([key, value]) => equal(value, memberOf(want, key)));
     if (merges) return this.splicer.replace(entry, { '<<': new Alias(anchor) });
     if (sameKind(have, want)) assertCopyable(this.splicer.tree, entry);
-    return this.splicer.replace(entry, want);
+    return this.splicer.quoting(entry, have).replace(entry, want);
   }
 
   private inList(list: Entry, last: Entry, have: unknown[], want: unknown[]): TextEdit[] {
     const index = have.findIndex((item, at) => !equal(item, want[at]));
     const item = list.children[index];
     if (!item) return this.splicer.add(last, have.length, want[have.length]);
-    return have.length > want.length ? this.remove(item) : this.towards(item, have[index], want[index]);
+    if (have.length <= want.length) return this.towards(item, have[index], want[index]);
+    return this.remove(list.children[leastWanted(have, want)] ?? item);
   }
 
   /** Adds before it removes, so that the map is never empty on the way. */
@@ -81,7 +93,7 @@ export class Stepper {
     const merge = map.children.findLast(({ key }) => key?.merges);
     const add = (key: string | number, value: unknown): TextEdit[] => {
       if (merge && memberOf(have, key) !== undefined) assertCopyable(this.splicer.tree, merge);
-      return this.splicer.add(last, key, value);
+      return this.splicer.quoting(writtenAt(this.splicer.tree, map, key), memberOf(have, key)).add(last, key, value);
     };
     for (const [key, value] of entriesOf(want)) {
       if (equal(memberOf(have, key), value)) continue;

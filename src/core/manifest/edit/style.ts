@@ -1,5 +1,6 @@
-import { isMap, isScalar, isSeq } from 'yaml';
-import { isBlock, isFlow, type Entry, type Tree } from './tree';
+import { isRecord } from '../../cluster/shape';
+import type { Location, ManifestDocument, Path } from '../document';
+import { entriesOf, isList } from './values';
 
 /** The habits of a document, which new text follows. */
 export interface Style {
@@ -16,34 +17,52 @@ export interface Style {
   padding: string;
 }
 
+/** Enough to tell the habits of any document. */
+const MOST_SAMPLES = 300;
+
+type Sample = Location & { holds: unknown };
+
 function commonest<T>(values: T[]): T | undefined {
   const counts = new Map<T, number>();
   for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
   return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0];
 }
 
-export function styleOf(tree: Tree, lineBreak: string): Style {
-  const { root, entries, masked } = tree;
-  const stepsUnder = (kind: (node: unknown) => boolean): string[] =>
-    entries.flatMap((entry) => {
-      const [first] = entry.children;
-      if (!first || !entry.key || !kind(entry.node) || !isBlock(entry)) return [];
-      return ' '.repeat(Math.max(0, tree.column(first.start) - tree.column(entry.start)));
+function samplesOf(document: ManifestDocument): Sample[] {
+  const samples: Sample[] = [];
+  const visit = (path: Path, holds: unknown): void => {
+    samples.push({ ...document.locate(path), holds });
+    for (const [key, member] of entriesOf(holds)) if (samples.length < MOST_SAMPLES) visit([...path, key], member);
+  };
+  visit([], document.value);
+  return samples;
+}
+
+export function styleOf(text: string, document: ManifestDocument, lineBreak: string): Style {
+  const samples = samplesOf(document);
+  const lead = (offset: number): string =>
+    text.slice(text.lastIndexOf('\n', offset) + 1, offset).replace(/^\ufeff/, '');
+  const opener = ({ value }: Sample): string => text.charAt(value.start);
+  const stepsUnder = (kind: (value: unknown) => boolean): string[] =>
+    samples.flatMap((sample) => {
+      const { key, value, holds } = sample;
+      // What stands before its key is reached through an alias.
+      if (!key || value.start < key.end || !kind(holds) || '[{'.includes(opener(sample))) return [];
+      return ' '.repeat(Math.max(0, lead(value.start).length - lead(key.start).length));
     });
-  const [first] = root.children;
-  const json = isFlow(root) && first !== undefined && masked[first.start] === '"';
-  const flowStep =
-    isFlow(root) && first && tree.startsLine(first.start) && tree.lead(first.start).slice(tree.column(root.start));
-  const step = commonest(stepsUnder(isMap)) ?? (flowStep || '  ');
-  const quotes = entries.flatMap(({ node }) => (isScalar(node) && node.type?.startsWith('QUOTE') ? node.type : []));
-  const braces = entries.filter((entry: Entry) => isFlow(entry) && isMap(entry.node) && entry.children.length > 0);
+  const root = document.locate([]).value.start;
+  const first = text[root] === '{' ? samples[1]?.key : undefined;
+  const json = first !== undefined && text[first.start] === '"';
+  const flowStep = first && lead(first.start).trim() === '' && lead(first.start).slice(lead(root).length);
+  const step = commonest(stepsUnder(isRecord)) ?? (flowStep || '  ');
+  const braces = samples.filter((it) => opener(it) === '{' && entriesOf(it.holds).length > 0);
   return {
     lineBreak,
     step,
-    listStep: commonest(stepsUnder(isSeq)) ?? step,
-    quote: commonest(quotes) === 'QUOTE_SINGLE' ? "'" : '"',
+    listStep: commonest(stepsUnder(isList)) ?? step,
+    quote: commonest(samples.map(opener).filter((it) => /['"]/.test(it))) === "'" ? "'" : '"',
     json,
-    gap: json && masked[first.indicator] !== ' ' ? '' : ' ',
-    padding: commonest(braces.map(({ node }) => masked[node.range[0] + 1] === ' ')) ? ' ' : '',
+    gap: json && text[text.indexOf(':', first.end) + 1] !== ' ' ? '' : ' ',
+    padding: commonest(braces.map(({ value }) => text[value.start + 1] === ' ')) ? ' ' : '',
   };
 }

@@ -26,6 +26,25 @@ export function childAt(entry: Entry, key: string | number): Entry | undefined {
   return typeof key === 'number' ? entry.children[key] : entry.children.findLast((child) => child.key?.name === key);
 }
 
+/** The entry that an alias stands for. */
+export function targetOf(tree: Tree, { node }: Entry): Entry | undefined {
+  const target = isAlias(node) ? node.resolve(tree.document) : undefined;
+  return target && tree.entries.find((entry) => entry.node === target);
+}
+
+/** The entry that gives a member of another its value, wherever aliases and merge keys lead. */
+export function writtenAt(tree: Tree, entry: Entry, key: string | number): Entry | undefined {
+  const holder = targetOf(tree, entry) ?? entry;
+  if (typeof key === 'number') return childAt(holder, key);
+  for (const child of holder.children.toReversed()) {
+    if (child.key?.name === key) return child;
+    const sources = !child.key?.merges ? [] : isSeq(child.node) ? child.children : [child];
+    const [inherited] = sources.flatMap((source) => writtenAt(tree, source, key) ?? []);
+    if (inherited) return inherited;
+  }
+  return undefined;
+}
+
 function commentsIn(text: string): Span[] {
   const comments: Span[] = [];
   let [start, scalar] = [0, false];
@@ -88,6 +107,16 @@ export class Tree {
     const end = this.lineStart(offset);
     if (end === 0) return undefined;
     return this.commentsWithin({ start: this.lineStart(end - 1), end }).find(({ start }) => this.startsLine(start));
+  }
+
+  /** The comments that stand directly above an entry, as far indented as it is. */
+  commentsAbove({ start }: Entry): Span[] {
+    const found: Span[] = [];
+    let above = this.startsLine(start) ? this.commentAbove(start) : undefined;
+    for (; above && this.column(above.start) === this.column(start); above = this.commentAbove(above.start)) {
+      found.unshift(above);
+    }
+    return found;
   }
 
   isTemplated({ start, end }: Span): boolean {

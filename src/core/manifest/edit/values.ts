@@ -17,6 +17,12 @@ export function memberOf(value: unknown, key: string | number): unknown {
 
 export const valueAt = (root: unknown, path: Path): unknown => path.reduce(memberOf, root);
 
+export const pathsOf = (change: Change): Path[] => (change.op === 'move' ? [change.path, change.to] : [change.path]);
+
+export function withPaths(change: Change, convert: (path: Path) => Path): Change {
+  return { ...change, path: convert(change.path), ...(change.op === 'move' && { to: convert(change.to) }) };
+}
+
 export const sameKind = (a: unknown, b: unknown): boolean => (isList(a) ? isList(b) : isRecord(a) && isRecord(b));
 
 export function equal(a: unknown, b: unknown): boolean {

@@ -1,5 +1,6 @@
 import { isRecord } from '../../cluster/shape';
 import { unicodeEscape } from '../../report/render/view/visible';
+import { toYaml } from '../../report/yaml';
 import { unsafeLayout } from './refusal';
 import type { Style } from './style';
 import { entriesOf, equal, isList } from './values';
@@ -17,9 +18,8 @@ export interface Original {
   flow: boolean;
 }
 
+/** What can stand without quotes in flow style too, unless it reads as something other than text. */
 const PLAIN = /^(?:[A-Za-z_/][\w./-]*|\d+(?:\.\d+)?(?:[KMGTP]i?|[mk%]))$/;
-/** YAML 1.1 reads these as a boolean, null or a number. */
-const RESERVED = /^(?:y|n|yes|no|on|off|true|false|null|e[-+]?\d+|_[\d_.]*)$/i;
 /** What is unprintable or breaks a line, and what would open a template or a placeholder. */
 const NEEDS_ESCAPE = /[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029\ufeff\ufffe\uffff]|(?<=[{$])[{%]/gu;
 
@@ -30,7 +30,7 @@ export const indent = (lines: string[], by: string): string[] => lines.map((line
 export class Writer {
   constructor(
     readonly style: Style,
-    private readonly originals: readonly Original[],
+    readonly originals: readonly Original[],
   ) {}
 
   /** A scalar, or an empty map or list. A string keeps the `quote` of the text that it replaces. */
@@ -42,7 +42,7 @@ export class Writer {
     if (typeof value === 'number' && !(Math.abs(value) <= Number.MAX_SAFE_INTEGER)) throw unsafeLayout();
     if (typeof value !== 'string') return JSON.stringify(value);
     const { json } = this.style;
-    if (!json && !quote && PLAIN.test(value) && !RESERVED.test(value)) return value;
+    if (!json && !quote && PLAIN.test(value) && toYaml(value) === `${value}\n`) return value;
     if (!json && (quote ?? this.style.quote) === "'" && value.search(NEEDS_ESCAPE) < 0) {
       return `'${value.replaceAll("'", "''")}'`;
     }
@@ -64,8 +64,9 @@ export class Writer {
     const head = typeof key === 'number' ? '-' : `${this.key(key, value)}:`;
     if (!isNested(value)) return [`${head} ${this.scalar(value)}`];
     if (typeof key === 'string') return [head, ...this.under(value)];
-    const [first, ...rest] = this.block(value);
-    return [`- ${first}`, ...indent(rest, '  ')];
+    const lines = this.block(value);
+    const first = lines.findIndex((line) => !line.startsWith('#'));
+    return [...lines.slice(0, first), `- ${lines[first]}`, ...indent(lines.slice(first + 1), '  ')];
   }
 
   /** On one line, unless it is `spread` with a member on each. */

@@ -1,5 +1,5 @@
 import { Composer, CST, Lexer, Parser, type Document } from 'yaml';
-import type { ManifestDocument } from '../document';
+import type { Alias, ManifestDocument } from '../document';
 import { markInsertions } from './insertions';
 import { checkDepth } from './limits';
 import type { Masked } from './mask';
@@ -10,6 +10,7 @@ export interface Reading {
   problem?: Problem;
   comments: ManifestDocument['comments'];
   aliased: number;
+  aliases?: Alias[];
 }
 
 export interface Attempt extends Reading {
@@ -50,8 +51,8 @@ export function attempt(masked: Masked, text: string): Attempt {
     return { document, comments, depth, aliased: 0, problem: { message: error.message, span } };
   }
   if (!document?.contents) return { comments, depth, aliased: 0 };
-  const { root, problem, aliased } = buildTree(document.contents, masked);
+  const { root, problem, aliased, aliases } = buildTree(document.contents, masked);
   if (problem) return { document, comments, depth, aliased, problem };
   markInsertions(root, masked.insertions, text);
-  return { document, comments, depth, aliased, root: root.value === null ? undefined : root };
+  return { document, comments, depth, aliased, aliases, root: root.value === null ? undefined : root };
 }

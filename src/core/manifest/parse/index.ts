@@ -47,7 +47,7 @@ export function parseManifest(written: string, previous?: Manifest): Manifest {
     inOrder.push(part);
     checkAliased((aliased += part.aliased));
     for (const comment of part.comments) comments.push({ text: comment.text, span: shift(comment.span, start) });
-    if (part.root) documents.push(documentOf(part.root, start, comments));
+    if (part.root) documents.push(documentOf(part.root, part.aliases ?? [], { start, end }, comments));
     if (part.problem) errors.push({ message: part.problem.message, span: shift(part.problem.span, start) });
     // Comments with no document of their own belong to the next.
     if (part.root || part.problem) comments = [];

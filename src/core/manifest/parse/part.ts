@@ -40,9 +40,9 @@ export function parsePart(text: string, base?: Base): Part {
   const masked = mask(text);
   const linesAreFixed = !masked.branches && masked.insertions.length === 0;
   const partly = base && linesAreFixed ? reread(base, masked.text, text) : undefined;
-  const { root, problem, comments, aliased, asMasked } = partly
+  const { root, problem, comments, aliased, aliases, asMasked } = partly
     ? { ...partly, asMasked: true }
     : readWhole(masked, text);
   if (root && asMasked && linesAreFixed && aliased === 0) base = { masked: masked.text, text, root, comments };
-  return { root, problem, comments, aliased, base };
+  return { root, problem, comments, aliased, aliases, base };
 }

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import { isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap, type YAMLSeq } from 'yaml';
-import type { Span } from '../document';
+import type { Alias, Span } from '../document';
 import { checkAliased, checkDepth } from './limits';
 import { unmask, type Masked } from './mask';
 import { hasPlaceholder, plainValue } from './scalars';
@@ -43,6 +43,7 @@ export interface Built {
   problem?: Problem;
   /** How many values the aliases stand for. */
   aliased: number;
+  aliases: Alias[];
 }
 
 const leaf = (value: unknown, start: number, end: number, open = false): Tree => ({
@@ -81,6 +82,7 @@ export function withEntries(block: Tree, written: Entry[]): Tree {
 class Builder {
   problem?: Problem;
   aliased = 0;
+  readonly aliases: Alias[] = [];
   private readonly anchors = new Map<string, Tree>();
 
   constructor(private readonly masked: Masked) {}
@@ -94,9 +96,13 @@ class Builder {
 
   private alias(name: string, span: Span): Tree {
     const target = this.anchors.get(name);
-    if (target) checkAliased((this.aliased += target.size));
-    else this.problem ??= { message: t('The alias *{0} has no anchor before it.', name), span };
-    return target ?? leaf(null, span.start, span.end);
+    if (!target) {
+      this.problem ??= { message: t('The alias *{0} has no anchor before it.', name), span };
+      return leaf(null, span.start, span.end);
+    }
+    checkAliased((this.aliased += target.size));
+    this.aliases.push({ name, span, target, value: target.value });
+    return target;
   }
 
   private scalar({ source, type, tag, range: [start, after] }: Scalar.Parsed): Tree {
@@ -182,5 +188,5 @@ function isTemplatedKey({ value }: Tree): boolean {
 export function buildTree(contents: ParsedNode, masked: Masked): Built {
   const builder = new Builder(masked);
   const root = builder.build(contents, masked.branchAt(contents.range[0]));
-  return { root, problem: builder.problem, aliased: builder.aliased };
+  return { root, problem: builder.problem, aliased: builder.aliased, aliases: builder.aliases };
 }

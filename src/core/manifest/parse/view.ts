@@ -1,4 +1,4 @@
-import type { ManifestDocument, Path, Span } from '../document';
+import type { Alias, ManifestDocument, Path, Span } from '../document';
 import type { Entry, Tree } from './tree';
 
 export const shift = ({ start, end }: Span, by: number): Span => ({ start: start + by, end: end + by });
@@ -26,14 +26,22 @@ function someChild({ children }: Tree, test: (entry: Entry) => boolean): boolean
 const varies = ({ conditional, contested }: Entry): boolean => conditional || contested === true;
 const variesWithin = (entry: Entry): boolean => varies(entry) || entry.node.open || someChild(entry.node, variesWithin);
 
-/** The document of a tree whose text starts at `offset`. */
-export function documentOf(root: Tree, offset: number, comments: ManifestDocument['comments']): ManifestDocument {
+/** The document of a tree whose text stands at `span`. */
+export function documentOf(
+  root: Tree,
+  aliases: readonly Alias[],
+  span: Span,
+  comments: ManifestDocument['comments'],
+): ManifestDocument {
+  const offset = span.start;
   const unknown = (path: Path, within: (entry: Entry) => boolean): boolean => {
     const { entry, exact, contested } = follow(root, path);
     return contested || entry.node.open || (exact && (entry.conditional || someChild(entry.node, within)));
   };
   return {
     value: root.value,
+    span,
+    aliases: aliases.map((it) => ({ ...it, span: shift(it.span, offset), target: shift(it.target, offset) })),
     comments,
     locate(path) {
       const { entry, exact, moved } = follow(root, path);

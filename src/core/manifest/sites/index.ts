@@ -78,6 +78,8 @@ export function podSites(document: ManifestDocument, { fileName = '' }: { fileNa
 export function podSitesOfObject(object: RawObject): PodSite[] {
   return podSites({
     value: object,
+    span: { start: 0, end: 0 },
+    aliases: [],
     locate: () => ({ value: { start: 0, end: 0 }, exact: false }),
     isUnknown: () => false,
     hasUnknown: () => false,

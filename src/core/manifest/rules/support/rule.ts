@@ -81,13 +81,17 @@ export function hasOwnScheduler({ site }: Subject): boolean {
   return named !== '' && named !== 'default-scheduler';
 }
 
-/** Where a finding about the pod as a whole sits: on the field if it is there, or else on what makes it a GPU pod. */
-export function anchorOf(site: GpuSite, field?: PodField): Path {
-  const paths = [
+/** The places that can stand for the pod as a whole, best first: the field, and what makes it a GPU pod. */
+export function anchorsOf(site: GpuSite, field?: PodField): Path[] {
+  return [
     field && site.fieldPath(field),
     ...gpuCounts(site).flatMap((count) => writtenFields(count).map(({ path }) => path)),
     site.fieldPath('runtimeClassName'),
     ...site.containers.filter(({ init }) => !init).map(({ path }) => [...path, 'image']),
-  ];
-  return paths.find((path) => path && isSet(fieldAt(site.document, path))) ?? site.path;
+  ].filter((path): path is Path => path !== undefined && isSet(fieldAt(site.document, path)));
+}
+
+/** Where a finding about the pod as a whole sits. */
+export function anchorOf(site: GpuSite, field?: PodField): Path {
+  return anchorsOf(site, field)[0] ?? site.path;
 }
