@@ -2,7 +2,7 @@ import { t } from '@vscode/l10n';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pod as podShape, type Pod } from '../../core/cluster/objects/pod';
 import { allStatuses, podState } from '../../core/cluster/pod-state';
-import type { Source } from '../../core/cluster/source';
+import type { Reading, Source } from '../../core/cluster/source';
 import type { HelperPod } from '../../core/investigation/helper-pod';
 import { endOf, type Run } from '../../core/investigation/run';
 import { analyzeText } from '../../core/signatures/scanner';
@@ -21,6 +21,8 @@ type End = Omit<Run, 'log'>;
 const POLL_MS = 1000;
 const START_MS = 10 * 60_000;
 const BLIND_MS = 2 * 60_000;
+/** Longer than a source leaves a silent node alone. */
+const LOG_MS = 45_000;
 /** A node that has died cannot enforce the deadline. */
 const OVERTIME_MS = 60_000;
 
@@ -43,15 +45,17 @@ async function whyNotStarted(source: Source, helper: HelperPod, late: boolean): 
 async function follow(helper: HelperPod, following: Following, until: 'running' | 'ended'): Promise<End | undefined> {
   const { source, signal, onState, startMs = START_MS } = following;
   const began = Date.now();
-  let seen = began;
+  // Counted from the first failure, so that a laptop that has slept gets the time to find its network.
+  let blindSince: number | undefined;
   for (let pause = 0; ; pause = POLL_MS) {
     await sleep(pause, undefined, { signal });
     const reading = await source.get(helper.ref);
     if (reading.state === 'unseen') {
-      if (Date.now() - seen > BLIND_MS) return { trouble: reading.unseen.why };
+      if (Date.now() - (blindSince ??= Date.now()) > BLIND_MS) return { trouble: reading.unseen.why };
       continue;
     }
-    seen = Date.now();
+    blindSince = undefined;
+    const seen = Date.now();
     const pod = reading.state === 'found' ? podShape(reading.value) : undefined;
     if (!pod) return { trouble: t('Something else deleted the pod.') };
     onState?.(podState(pod));
@@ -74,7 +78,15 @@ export function untilRunning(helper: HelperPod, following: Following): Promise<E
 export async function runToEnd(helper: HelperPod, following: Following): Promise<Run> {
   const end = await follow(helper, following, 'ended');
   const { ref, container } = helper;
-  const log = await following.source.log({ namespace: ref.namespace, pod: ref.name, container });
+  const read = (): Promise<Reading<string>> =>
+    following.source.log({ namespace: ref.namespace, pod: ref.name, container });
+  const deadline = Date.now() + LOG_MS;
+  let log = await read();
+  // The log is the whole result, and goes with the pod.
+  while (log.state === 'unseen' && end?.exitCode !== undefined && Date.now() < deadline) {
+    await sleep(POLL_MS, undefined, { signal: following.signal });
+    log = await read();
+  }
   if (log.state === 'found') return { ...end, log: log.value };
   return { ...end, log: '', trouble: end?.trouble ?? (log.state === 'unseen' ? log.unseen.why : undefined) };
 }

@@ -1,18 +1,18 @@
 import { t } from '@vscode/l10n';
 import { metadata } from '../../core/cluster/objects/meta';
-import type { Ref } from '../../core/cluster/ref';
+import { qualifiedName, type Ref } from '../../core/cluster/ref';
 import type { RawObject, Source } from '../../core/cluster/source';
 import { UserError } from '../../core/cluster/user-error';
 import { ID_LABEL, type HelperPod } from '../../core/investigation/helper-pod';
 import { commandFor } from '../../core/report/command';
 import { MASK, redact } from '../../core/report/redact';
-import { ApiError, hasStatus, isNotFound, reasonOf } from '../../sources/live/errors';
-import type { Writer } from '../../sources/live/writer';
+import { ApiError, reasonOf } from '../../sources/live/errors';
+import { sendSurely, type Access } from '../apply/send';
+import { deletePod } from '../node/delete-pod';
+import { failureOf } from '../node/outcome';
 import type { Entry, Ledger } from './ledger';
 
-export interface Access {
-  source: Source;
-  writer: Writer;
+export interface PodAccess extends Access {
   ledger: Ledger;
 }
 
@@ -32,23 +32,22 @@ export function deleteCommand(targets: Ref[], { origin }: Source): string {
 }
 
 /** The uid of the entry's pod. Nothing if it is gone, or if another pod has its name. */
-async function uidOf(source: Source, entry: Entry): Promise<string | undefined> {
-  const reading = await source.get(refOf(entry));
-  if (reading.state === 'unseen') throw new UserError(reading.unseen.why);
-  const { labels, uid } = (reading.state === 'found' ? metadata(reading.value.metadata) : undefined) ?? {};
+function uidIn(pod: RawObject | undefined, entry: Entry): string | undefined {
+  const { labels, uid } = metadata(pod?.metadata) ?? {};
   return labels?.[ID_LABEL] === entry.id && (entry.uid ?? uid) === uid ? uid : undefined;
 }
 
-export async function remove({ source, writer, ledger }: Access, entry: Entry): Promise<void> {
-  const target = refOf(entry);
-  const uid = entry.uid ?? (await uidOf(source, entry));
-  try {
-    const command = deleteCommand([target], source);
-    if (uid) await writer.send({ verb: 'delete', target, body: { preconditions: { uid } }, command });
-  } catch (error) {
-    if (!isNotFound(error) && !hasStatus(error, 409)) throw error;
-  }
-  await ledger.forget(entry);
+async function uidOf(source: Source, entry: Entry): Promise<string | undefined> {
+  const reading = await source.get(refOf(entry));
+  if (reading.state !== 'unseen') return uidIn(reading.state === 'found' ? reading.value : undefined, entry);
+  throw new UserError(t('Pod {0} may still exist. {1}', qualifiedName(refOf(entry)), reading.unseen.why));
+}
+
+/** An error says what stands, and the pod then stays in the ledger. */
+export async function remove(access: PodAccess, entry: Entry): Promise<void> {
+  const uid = entry.uid ?? (await uidOf(access.source, entry));
+  if (uid) await deletePod(access, refOf(entry), uid);
+  await access.ledger.forget(entry);
 }
 
 /** Our pods that no window uses and that still exist. Those that are gone are forgotten. */
@@ -72,42 +71,42 @@ function logged(pod: HelperPod, source: Source): string {
   return redact(createCommand({ ...pod, manifest: JSON.parse(manifest) as RawObject }, source));
 }
 
-function explainRefusal(error: ApiError, { ref: { namespace } }: HelperPod): UserError {
-  const level = /violates PodSecurity "(\w+)/.exec(error.detail ?? '')?.[1];
-  if (!level) return error;
-  return new UserError(
-    t(
-      'Namespace {0} enforces the Pod Security level "{1}", which forbids this pod. For a node test or the kernel log, set gpuDoctor.helperNamespace to a namespace that allows privileged pods, such as that of the GPU Operator. The server said: {2}',
-      namespace,
-      level,
-      error.detail ?? '',
-    ),
+function describeNotCreated(error: unknown, { ref }: HelperPod): string {
+  const detail = error instanceof ApiError ? (error.detail ?? '') : '';
+  const level = /violates PodSecurity "(\w+)/.exec(detail)?.[1];
+  if (!level) return failureOf(error, t('Pod {0} was not created.', qualifiedName(ref)));
+  return t(
+    'Namespace {0} enforces the Pod Security level "{1}", which forbids this pod. For a node test or the kernel log, set gpuDoctor.helperNamespace to a namespace that allows privileged pods, such as that of the GPU Operator. The server said: {2}',
+    ref.namespace,
+    level,
+    detail,
   );
 }
 
 /**
- * Creates the pod, lends it to `use`, and deletes it however that ends. If the deletion fails, `onLeft` is told why
- * and the pod stays in the ledger.
+ * Creates the pod, lends it to `use`, and deletes it however that ends. If it may be left behind, `onLeft` is told what
+ * stands, and the pod stays in the ledger.
  */
 export async function withPod<T>(
-  access: Access,
+  access: PodAccess,
   pod: HelperPod,
   use: () => Promise<T>,
-  onLeft: (why: string) => void,
+  onLeft: (standing: string) => void,
 ): Promise<T> {
-  const { source, writer, ledger } = access;
+  const { source, ledger } = access;
   let entry = await ledger.open(pod, source.origin);
-  let created: RawObject | undefined;
   let cleanUp = (): Promise<void> => remove(access, entry);
   try {
     // Never cancelled: a request that was cut off could still create the pod after we had looked for it.
-    created = await writer.send({ verb: 'create', target: pod.ref, body: pod.manifest, command: logged(pod, source) });
-    entry = await ledger.save({ ...entry, uid: metadata(created.metadata)?.uid });
+    const write = { verb: 'create', target: pod.ref, body: pod.manifest, command: logged(pod, source) } as const;
+    const created = await sendSurely(access, write, (now) => uidIn(now, entry) !== undefined).catch(
+      (error: unknown) => {
+        if (error instanceof ApiError && error.status < 500) cleanUp = () => ledger.forget(entry);
+        throw new UserError(describeNotCreated(error, pod));
+      },
+    );
+    entry = await ledger.save({ ...entry, uid: uidIn(created, entry) });
     return await use();
-  } catch (error) {
-    if (created || !(error instanceof ApiError) || error.status >= 500) throw error;
-    cleanUp = () => ledger.forget(entry);
-    throw explainRefusal(error, pod);
   } finally {
     const left = await cleanUp().then(() => undefined, reasonOf);
     ledger.release(entry);

@@ -1,10 +1,14 @@
+import { t } from '@vscode/l10n';
 import type { Node } from '../../core/cluster/objects/node';
 import { nodeRef } from '../../core/cluster/ref';
-import { own } from '../../core/cluster/shape';
+import { isRecord, own } from '../../core/cluster/shape';
 import type { Origin } from '../../core/cluster/source';
+import { UserError } from '../../core/cluster/user-error';
 import { commandFor } from '../../core/report/command';
 import type { Step } from '../../core/report/fix';
 import type { Write } from '../../sources/live/writer';
+import { sendSurely, type Access } from '../apply/send';
+import { failureOf } from './outcome';
 
 export const GPU_LABEL = 'nvidia.com/gpu.present';
 
@@ -33,4 +37,20 @@ export function gpuLabelOf(node: Node): string | null {
 export function gpuLabelWrite(node: Node, origin: Origin, value: string | null): Write {
   const labels = { [GPU_LABEL]: value };
   return patchNode(node, origin, { action: 'label', node: node.metadata.name, labels }, { labels });
+}
+
+/** Makes one of the writes above. If that fails, the error says what stands. */
+export async function changeNode(access: Access, write: Write): Promise<void> {
+  // A field that the patch sets to null is absent afterwards.
+  const holds = (patch: unknown, value: unknown): boolean =>
+    isRecord(patch)
+      ? Object.entries(patch).every(
+          ([field, it]) => it === undefined || holds(it, isRecord(value) ? own(value, field) : undefined),
+        )
+      : patch === (value ?? null);
+  try {
+    await sendSurely(access, write, (now) => holds(write.body, now));
+  } catch (error) {
+    throw new UserError(failureOf(error, t('Node {0} was not changed.', write.target.name)));
+  }
 }

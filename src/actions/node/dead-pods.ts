@@ -1,12 +1,13 @@
+import { t } from '@vscode/l10n';
 import type { Pod } from '../../core/cluster/objects/pod';
 import { podRef } from '../../core/cluster/ref';
 import type { Source } from '../../core/cluster/source';
 import { disposalOf, isDead, leftByReboot, type Disposal } from '../../core/diagnosis/admitted/leftover';
 import { openCase } from '../../core/diagnosis/check';
 import { Inquiry } from '../../core/diagnosis/inquiry';
-import { commandFor } from '../../core/report/command';
-import { hasStatus, isNotFound, reasonOf } from '../../sources/live/errors';
-import type { Writer } from '../../sources/live/writer';
+import { reasonOf } from '../../sources/live/errors';
+import type { Access } from '../apply/send';
+import { deletePod } from './delete-pod';
 
 export interface DeadPod extends Disposal {
   pod: Pod;
@@ -30,23 +31,21 @@ export interface CleanUp {
 }
 
 /** Judges the pods again first: a replacement may have died while the user was reading the list. */
-export async function deleteDeadPods(
-  { source, writer }: { source: Source; writer: Writer },
-  chosen: readonly Pod[],
-  signal?: AbortSignal,
-): Promise<CleanUp> {
+export async function deleteDeadPods(access: Access, chosen: readonly Pod[], signal?: AbortSignal): Promise<CleanUp> {
   let deleted = 0;
-  for (const { pod, replacement } of await findDeadPods(source, chosen)) {
+  for (const { pod, replacement } of await findDeadPods(access.source, chosen)) {
     if (!replacement || signal?.aborted) continue;
-    const target = podRef(pod);
-    const command = commandFor([{ action: 'delete', target }], source.origin) ?? '';
     try {
-      await writer.send({ verb: 'delete', target, body: { preconditions: { uid: pod.metadata.uid } }, command });
-      deleted++;
+      if (await deletePod(access, podRef(pod), pod.metadata.uid)) deleted++;
     } catch (error) {
-      // It has gone, or another pod has its name now.
-      if (!isNotFound(error) && !hasStatus(error, 409)) return { deleted, failure: reasonOf(error) };
+      return { deleted, failure: reasonOf(error) };
     }
   }
   return { deleted };
+}
+
+export function describeCleanUp({ deleted, failure }: CleanUp, chosen: number): string {
+  const count = t('Dead pods deleted: {0} of {1}.', deleted, chosen);
+  const why = failure ?? t('The others had gone, their replacement was no longer seen, or you cancelled.');
+  return deleted === chosen ? count : `${count} ${why}`;
 }

@@ -1,8 +1,11 @@
 import { t } from '@vscode/l10n';
 import { isFinished, isTerminating, pod as podShape, type Pod } from '../../core/cluster/objects/pod';
 import { controllerOf } from '../../core/cluster/owners';
+import { podRef, qualifiedName } from '../../core/cluster/ref';
 import type { LiveSource } from '../../sources/live';
 import { listAll } from '../../sources/live/pages';
+
+export const podName = (pod: Pod): string => qualifiedName(podRef(pod));
 
 /** Asks the server, since a model that lags or lacks a namespace would call a busy node empty. */
 export async function activePodsOn({ api }: LiveSource, node: string): Promise<Pod[]> {

@@ -1,5 +1,4 @@
 import { t } from '@vscode/l10n';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Node } from '../../core/cluster/objects/node';
 import { isTerminating, namespaceOf, type Pod } from '../../core/cluster/objects/pod';
 import { podRef } from '../../core/cluster/ref';
@@ -8,11 +7,13 @@ import type { Origin } from '../../core/cluster/source';
 import { commandFor } from '../../core/report/command';
 import { shellWord } from '../../core/report/shell';
 import { inspect } from '../../core/report/steps';
-import type { LiveSource } from '../../sources/live';
-import { hasStatus, oneLine, reasonOf } from '../../sources/live/errors';
-import type { Write, Writer } from '../../sources/live/writer';
-import { cordonWrite } from './change';
+import { hasStatus, isForbidden, oneLine, reasonOf } from '../../sources/live/errors';
+import { rest } from '../../sources/live/retry';
+import type { Write } from '../../sources/live/writer';
+import { sendSurely, UnknownOutcome, type Access } from '../apply/send';
+import { changeNode, cordonWrite } from './change';
 import { activePodsOn, belongsToNode, lossOf } from './drain-plan';
+import { isRemoved } from './outcome';
 
 const PATIENCE_MS = 10 * 60_000;
 const ROUND_MS = 1000;
@@ -22,7 +23,7 @@ const RETRY_MS = 5000;
 /** A pod that is still on the node. */
 export interface Remaining {
   pod: Pod;
-  state: 'left-alone' | 'waiting' | 'held' | 'refused' | 'stopping';
+  state: 'left-alone' | 'waiting' | 'unconfirmed' | 'held' | 'refused' | 'stopping';
   /** A whole sentence. For a pod that is `held`, it names the disruption budget. */
   why: string;
 }
@@ -32,6 +33,8 @@ export interface DrainState {
   gone: number;
   /** Without DaemonSet and mirror pods. */
   remaining: Remaining[];
+  /** Why the node's pods cannot be listed at present. The account is then the last that was seen. */
+  unseen?: string;
 }
 
 export interface DrainResult extends DrainState {
@@ -45,6 +48,8 @@ export interface DrainOptions {
   patienceMs?: number;
   retryMs?: number;
 }
+
+const TO_ASK_FOR: readonly Remaining['state'][] = ['waiting', 'unconfirmed', 'held'];
 
 type Answer = Omit<Remaining, 'pod'>;
 
@@ -64,34 +69,44 @@ function evictionOf(pod: Pod, origin: Origin): Write {
   return { verb: 'create', target: podRef(pod), subresource: 'eviction', body, command };
 }
 
+const sentence = (words: string): string => words.replace(/\.?$/, '.');
 const stopping = (): Answer => ({ state: 'stopping', why: t('It has been told to stop, and has not done so yet.') });
 const waiting = (): Answer => ({ state: 'waiting', why: t('It has not been evicted yet.') });
 
-async function evict(writer: Writer, write: Write, signal?: AbortSignal): Promise<Answer> {
+/** Never cancelled: a request that was cut off could still evict the pod. */
+async function evict(access: Access, pod: Pod): Promise<Answer> {
   try {
-    await writer.send(write, signal);
+    await sendSurely(access, evictionOf(pod, access.source.origin), (now) => isRemoved(now, pod.metadata.uid));
     return stopping();
   } catch (error) {
+    if (error instanceof UnknownOutcome)
+      return { state: 'unconfirmed', why: t('The server did not confirm its eviction.') };
     const causes = hasStatus(error, 429) ? refusal(error.body)?.details?.causes : undefined;
     const budget = causes?.find(({ reason }) => reason === 'DisruptionBudget');
-    if (budget) return { state: 'held', why: `${oneLine(budget.message).replace(/\.$/, '')}.` };
+    if (budget) return { state: 'held', why: sentence(oneLine(budget.message)) };
     // The server is busy, or the pod has gone or been replaced, which the next list shows.
     const passing = [404, 409, 429].some((status) => hasStatus(error, status));
-    return passing || signal?.aborted ? waiting() : { state: 'refused', why: reasonOf(error) };
+    return passing ? waiting() : { state: 'refused', why: sentence(reasonOf(error)) };
   }
 }
 
 /**
  * Cordons the node, evicts the chosen pods and no others, and waits for them to leave. It fails only if the cordon
- * does; after that, whatever happens ends in an account of what is left.
+ * does; after that it outlasts a server that is away, and whatever happens ends in an account of what is left.
  */
 export async function drain(
-  { source, writer }: { source: LiveSource; writer: Writer },
+  access: Access,
   node: Node,
   chosen: readonly Pod[],
-  { signal, onProgress, patienceMs = PATIENCE_MS, retryMs = RETRY_MS }: DrainOptions = {},
+  {
+    signal = new AbortController().signal,
+    onProgress,
+    patienceMs = PATIENCE_MS,
+    retryMs = RETRY_MS,
+  }: DrainOptions = {},
 ): Promise<DrainResult> {
-  await writer.send(cordonWrite(node, source.origin, true));
+  const { source } = access;
+  await changeNode(access, cordonWrite(node, source.origin, true));
   const deadline = Date.now() + patienceMs;
   const answers = new Map(chosen.map(({ metadata }) => [metadata.uid, { ...waiting(), due: 0 }]));
   let present = chosen;
@@ -107,24 +122,30 @@ export async function drain(
     remaining: present.map(standing),
   });
 
-  for (;;) {
+  const evictDue = async (remaining: Remaining[]): Promise<void> => {
+    for (const { pod, state } of remaining) {
+      const isDue = (answers.get(pod.metadata.uid)?.due ?? Infinity) <= Date.now();
+      if (signal.aborted || !isDue || !TO_ASK_FOR.includes(state)) continue;
+      const answer = await evict(access, pod);
+      answers.set(pod.metadata.uid, { ...answer, due: Date.now() + retryMs });
+      // The server is away, so the others wait until it lists the pods again.
+      if (answer.state === 'unconfirmed') return;
+    }
+  };
+
+  for (; ; await rest(Math.min(ROUND_MS, retryMs), signal)) {
+    let unseen: string | undefined;
     try {
       present = (await activePodsOn(source, node.metadata.name)).filter((pod) => !belongsToNode(pod));
     } catch (error) {
-      return { ...account(), cutShort: reasonOf(error) };
+      unseen = sentence(reasonOf(error));
+      if (isForbidden(error)) return { ...account(), unseen };
     }
-    const now = account();
+    const now = { ...account(), ...(unseen && { unseen }) };
     onProgress?.(now);
-    if (now.remaining.every(({ state }) => state === 'left-alone' || state === 'refused')) return now;
-    if (signal?.aborted) return { ...now, cutShort: t('You cancelled the drain.') };
+    if (!unseen && now.remaining.every(({ state }) => state === 'left-alone' || state === 'refused')) return now;
+    if (signal.aborted) return { ...now, cutShort: t('You cancelled the drain.') };
     if (Date.now() > deadline) return { ...now, cutShort: t('The time to wait ran out.') };
-
-    for (const { pod, state } of now.remaining) {
-      const isDue = (answers.get(pod.metadata.uid)?.due ?? Infinity) <= Date.now();
-      if (signal?.aborted || !isDue || (state !== 'waiting' && state !== 'held')) continue;
-      const answer = await evict(writer, evictionOf(pod, source.origin), signal);
-      answers.set(pod.metadata.uid, { ...answer, due: Date.now() + retryMs });
-    }
-    await sleep(Math.min(ROUND_MS, retryMs), undefined, { signal }).catch(() => undefined);
+    if (!unseen) await evictDue(now.remaining);
   }
 }

@@ -64,7 +64,7 @@ export async function disposalOf(subject: PodCase): Promise<Disposal> {
   const fate = await fateOf(subject);
   return fate.is === 'replaced' && fate.by && isReady(fate.by)
     ? { replacement: podRef(fate.by) }
-    : { whyKept: t('No replacement runs.') };
+    : { whyKept: t('No replacement is seen to run.') };
 }
 
 /** A reboot seldom leaves one dead pod, so the fix that deletes this one leads to the clean-up of its node. */

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import type { Following } from '../../../actions/helper-pods/follow';
 import type { Ledger } from '../../../actions/helper-pods/ledger';
 import { createCommand, withPod } from '../../../actions/helper-pods/life';
-import { formatRef, qualifiedName } from '../../../core/cluster/ref';
+import { formatRef } from '../../../core/cluster/ref';
 import type { HelperPod } from '../../../core/investigation/helper-pod';
 import type { Need } from '../../../sources/live/writer';
 import { confirm, type Action } from '../gate';
@@ -54,14 +54,8 @@ export async function runHelper<T>(
       cancel = signal;
       return follow({ source, signal, onState });
     });
-  const onLeft = (why: string): void => {
-    const name = qualifiedName(pod.ref);
-    announce(
-      action,
-      'warning',
-      t('Pod {0} was not deleted. {1} Run "GPU Doctor: Delete Helper Pods" later.', name, why),
-    );
-  };
+  const onLeft = (standing: string): void =>
+    announce(action, 'warning', t('Run "GPU Doctor: Delete Helper Pods" later. {0}', standing));
   try {
     return await withPod({ ...granted, ledger }, pod, () => use(wait), onLeft);
   } catch (error) {

@@ -1,12 +1,12 @@
 import { t } from '@vscode/l10n';
-import { cordonWrite, GPU_LABEL, gpuLabelOf, gpuLabelWrite } from '../../../actions/node/change';
+import { changeNode, cordonWrite, GPU_LABEL, gpuLabelOf, gpuLabelWrite } from '../../../actions/node/change';
 import { nodeFaults } from '../../../core/cluster/node-health';
 import type { Node } from '../../../core/cluster/objects/node';
 import { formatRef } from '../../../core/cluster/ref';
 import { failureWarning } from '../../../core/investigation/notes';
 import type { Write } from '../../../sources/live/writer';
 import { confirm, type Action } from '../gate';
-import { notebookOf } from './notebook';
+import { keepEvidence, notebookOf } from './notebook';
 import { announce } from './notices';
 import { nodeFrom } from './pickers';
 
@@ -23,7 +23,7 @@ async function carryOut(action: Action, { write, done, undo, ...question }: Chan
   const objects = [formatRef(write.target)];
   const access = await confirm(action, { ...question, objects, needs: [write], command: write.command });
   if (!access) return;
-  await access.writer.send(write);
+  await changeNode(access, write);
   announce(action, 'info', done, { [t('Undo')]: undo });
 }
 
@@ -62,7 +62,9 @@ export async function setCordon(action: Action, argument: unknown, cordoned: boo
         effects: await uncordonEffects(action, node),
         done: t('{0} takes new pods again.', name),
       };
-  await carryOut(action, { ...words, write, undo: (next) => setCordon(next, write.target, !cordoned) });
+  const undo = (next: Action): Promise<void> => setCordon(next, write.target, !cordoned);
+  // Reading logs can be slow on a sick node, and must not hold up its cordon.
+  await Promise.all([carryOut(action, { ...words, write, undo }), cordoned && keepEvidence(action, node)]);
 }
 
 async function setGpuLabel(action: Action, node: Node, value: string | null, before: string | null): Promise<void> {

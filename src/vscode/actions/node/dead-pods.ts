@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
-import { deleteDeadPods, findDeadPods } from '../../../actions/node/dead-pods';
+import { deleteDeadPods, describeCleanUp, findDeadPods } from '../../../actions/node/dead-pods';
+import { podName } from '../../../actions/node/drain-plan';
 import type { Cluster } from '../../../core/cluster/cluster';
 import { groupBy } from '../../../core/cluster/collections';
 import { namespaceOf, type Pod } from '../../../core/cluster/objects/pod';
@@ -11,7 +12,7 @@ import { refFrom } from '../../command';
 import { withSidebarProgress } from '../../sidebar/view';
 import { confirm, type Action } from '../gate';
 import { announce, withCancel } from './notices';
-import { choosePods, podName } from './pickers';
+import { choosePods } from './pickers';
 
 /** A node's pods, those on the node of a pod, or with no subject all that the sidebar shows. */
 function podsAround(cluster: Cluster, argument: unknown, namespace?: string): Iterable<Pod> {
@@ -57,13 +58,6 @@ export async function cleanUpDeadPods(action: Action, argument: unknown): Promis
     ),
   });
   if (!access) return;
-  const { deleted, failure } = await withCancel(t('Deleting dead pods'), (signal) =>
-    deleteDeadPods(access, chosen, signal),
-  );
-  const count = t('Dead pods deleted: {0} of {1}.', deleted, chosen.length);
-  if (deleted === chosen.length) announce(action, 'info', count);
-  else {
-    const why = failure ?? t('The others had gone or lost their replacement, or you cancelled.');
-    announce(action, 'warning', [count, why].join(' '));
-  }
+  const result = await withCancel(t('Deleting dead pods'), (signal) => deleteDeadPods(access, chosen, signal));
+  announce(action, result.deleted === chosen.length ? 'info' : 'warning', describeCleanUp(result, chosen.length));
 }

@@ -1,26 +1,23 @@
 import { t } from '@vscode/l10n';
-import { drain, type DrainResult, type DrainState, type Remaining } from '../../../actions/node/drain';
-import { activePodsOn, belongsToNode, lossOf } from '../../../actions/node/drain-plan';
+import { drain, type DrainResult } from '../../../actions/node/drain';
+import { describeDrain, describeProgress } from '../../../actions/node/drain-account';
+import { activePodsOn, belongsToNode, lossOf, podName } from '../../../actions/node/drain-plan';
 import type { Node } from '../../../core/cluster/objects/node';
 import { namespaceOf, type Pod } from '../../../core/cluster/objects/pod';
 import { apparentOwner } from '../../../core/cluster/owners';
 import { formatRef, nodeRef } from '../../../core/cluster/ref';
-import { suspicionsOn } from '../../../core/investigation/suspicion';
 import { commandFor, resourceWord } from '../../../core/report/command';
 import { inspect } from '../../../core/report/steps';
 import { someOf } from '../../../core/report/words';
 import type { Need } from '../../../sources/live/writer';
-import { notifyFailure } from '../../messages';
 import { withSidebarProgress } from '../../sidebar/view';
 import { confirm, isPermitted, type Action } from '../gate';
 import { setCordon } from './change';
-import { notebookOf } from './notebook';
+import { keepEvidence } from './notebook';
 import { announce, withCancel } from './notices';
-import { choosePods, nodeFrom, podName } from './pickers';
+import { choosePods, nodeFrom } from './pickers';
 
 const NAMED = 3;
-
-const describeRemaining = ({ pod, why }: Remaining): string => t('{0}: {1}', podName(pod), why);
 
 function rowOf(pod: Pod): { pod: Pod; description?: string; picked: boolean } {
   const [loss, owner] = [lossOf(pod), apparentOwner(pod)];
@@ -43,35 +40,14 @@ function effectsOf(all: readonly Pod[], chosen: readonly Pod[]): string[] {
   ].filter((effect) => effect !== false);
 }
 
-function describeProgress({ gone, remaining }: DrainState, total: number): string {
-  const held = remaining.find(({ state }) => state === 'held');
-  return held
-    ? t('Pods gone: {0} of {1}. {2} must wait. {3}', gone, total, podName(held.pod), held.why)
-    : t('Pods gone: {0} of {1}.', gone, total);
-}
-
-function giveAccount(action: Action, node: Node, { gone, remaining, cutShort }: DrainResult): void {
-  const { name } = node.metadata;
-  const uncordon = { [t('Uncordon')]: (next: Action) => setCordon(next, nodeRef(node), false) };
-  if (remaining.length === 0 && !cutShort) {
-    announce(action, 'info', t('{0} is drained, and stays cordoned. Pods evicted: {1}.', name, gone), uncordon);
-    return;
-  }
-  const headline = t('{0} is cordoned but not drained. Pods gone: {1}. Pods left: {2}.', name, gone, remaining.length);
-  const lines = remaining.map(describeRemaining);
-  for (const line of [headline, ...lines]) action.session.log.warn(line);
-  announce(action, 'warning', [cutShort, headline, ...lines.slice(0, NAMED)].filter(Boolean).join(' '), {
-    ...(lines.length > NAMED && { [t('Show All')]: () => action.session.log.show() }),
-    ...uncordon,
+function giveAccount(action: Action, node: Node, result: DrainResult): void {
+  const { log } = action.session;
+  const { drained, headline, lines } = describeDrain(node.metadata.name, result);
+  if (!drained) for (const line of [headline, ...lines]) log.warn(line);
+  announce(action, drained ? 'info' : 'warning', [headline, ...lines.slice(0, NAMED)].join(' '), {
+    ...(lines.length > NAMED && { [t('Show All')]: () => log.show() }),
+    [t('Uncordon')]: (next) => setCordon(next, nodeRef(node), false),
   });
-}
-
-/** The pods that show the node to be at fault are about to go. */
-async function keepEvidence({ session, source }: Action, node: Node): Promise<void> {
-  const notebook = notebookOf(session);
-  for (const suspicion of await suspicionsOn(source, node.metadata.name)) {
-    await notebook.addSuspicion(node, suspicion).catch((error: unknown) => notifyFailure(error, session.log));
-  }
 }
 
 export async function drainNode(action: Action, argument: unknown): Promise<void> {

@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { podName } from '../../../actions/node/drain-plan';
 import type { Cluster } from '../../../core/cluster/cluster';
 import type { Node } from '../../../core/cluster/objects/node';
 import type { Pod } from '../../../core/cluster/objects/pod';
-import { podRef, qualifiedName } from '../../../core/cluster/ref';
 import { UserError } from '../../../core/cluster/user-error';
 import { matching, nodeChoices } from '../../../core/overview/choices';
 import { refFrom } from '../../command';
@@ -29,8 +29,6 @@ export async function nodeFrom(
   if (ref && !node) throw new UserError(t('Node {0} is not visible. {1}', ref.name, why).trim());
   return node;
 }
-
-export const podName = (pod: Pod): string => qualifiedName(podRef(pod));
 
 /** Lists every pod that an action would touch. Undefined if the user backs out. */
 export async function choosePods(
