@@ -3,26 +3,22 @@ import { isRecord } from '../cluster/shape';
 import { Aliases } from './aliases';
 import { mapEntries, type Entry, type Snapshot } from './format';
 
-/** What a string is. A `fixed` one stays; the words of a `public` one stay wherever they occur. */
-type Role = 'name' | 'text' | 'public' | 'fixed';
+/**
+ * What a string is. In a `name`, every word is private that is not in the vocabulary. A `text` is what a program wrote:
+ * it loses the words of names, and keeps the rest.
+ */
+type Role = 'name' | 'text';
 type Visit = (text: string, role: Role) => string;
 
 const ENTRIES_BETWEEN_PAUSES = 2000;
 
-const LABEL_MAPS = /^(labels|matchLabels|nodeSelector|nodeLabels|annotations|flavors)$/;
-const TEXT_FIELDS = /^(message|why|what|expression)$/;
-const FIXED_FIELDS = /^(kind|apiVersion|resourceVersion|seen|resource|medium|\w+Version|osImage|architecture)$/;
-/** A time, a quantity, or one of the API's own words, which no name can be as it starts with a capital. */
-const NO_NAME = /^(\d{4}-\d\d-\d\dT[\d:.+Z-]+|[\d.]+(e\d+|[a-zA-Z]i?|%)?|[A-Z][A-Za-z]*)$/;
-
-const PUBLIC_KEY =
-  /^(?!node-role\.|node-restriction\.|queue\.|feature\.node\.kubernetes\.io\/custom)([\w.-]+\.)?(kubernetes\.io|k8s\.io|x-k8s\.io|nvidia\.com|amd\.com|intel\.com|google\.com|gke\.io|azure\.com|amazonaws\.com|k8s\.aws|karpenter\.sh|volcano\.sh|kubeflow\.org|ray\.io|hami\.io|run\.ai)\/[\w.-]+$/;
-/** The labels whose values describe hardware and its software. */
-const DESCRIBES_HARDWARE =
-  /^(nvidia|amd)\.com\/(?!.*(config$|clique|serial|uuid))|^(?!kubernetes\.io\/config).*(accelerator|instance-(type|gpu-\w+)|kubernetes\.io\/(arch|os))$/;
-const HARDWARE_ATTRIBUTE = /^(productName|brand|architecture|type|profile|model|family|\w+Version)$/;
-const PUBLIC_IMAGE =
-  /^(docker\.io\/)?(nvcr\.io\/nvidia|nvidia|rocm|intel|projecthami|volcanosh|registry\.k8s\.io|gke\.gcr\.io)\//;
+const LABEL_MAPS = /^(labels|matchLabels|nodeSelector|nodeLabels|annotations)$/;
+const TEXT_FIELDS = /^(message|why|what)$/;
+const TIME = /^\d{4}-\d\d-\d\dT[\d:.+Z-]+$/;
+const AMOUNT = /^\d+(\.\d+)?([eE]\d+|[numk]|[KMGTPE]i?|%)?$/;
+/** Where a long number may be an account or a serial. */
+const NAME_FIELDS = /^(key|name|namespace|pod|container|string|values?|host|pool|queue|\w+(Name|Handle|ID))$/;
+const NAMES_AN_AMOUNT = /mem|vram|size|count$|bytes/i;
 
 /** Where free text names something that may be in no object. The first group is the name. */
 const NAMED_IN_TEXT = [
@@ -38,42 +34,27 @@ const NAMED_IN_TEXT = [
 /** Kubernetes quotes the names in its messages, also those of Secrets and of objects that are gone. */
 const QUOTED_NAME = /"([a-z0-9][\w./:@-]*)\\?"/g;
 
-const keyRole = (key: string): Role => (PUBLIC_KEY.test(key) ? 'public' : 'name');
-
-function labelRole(key: string, value: string): Role {
-  if (/^\d+$/.test(value) && !/serial|account|hash|id$/i.test(key)) return 'text';
-  return DESCRIBES_HARDWARE.test(key) ? 'public' : 'name';
+/** Times and amounts hold no word, and checks calculate with them. */
+function isNumeric(value: string, field: string, holder: Record<string, unknown>, above: string): boolean {
+  if (!AMOUNT.test(value)) return TIME.test(value);
+  if (/\D/.test(value)) return true;
+  if (LABEL_MAPS.test(above)) return NAMES_AN_AMOUNT.test(field);
+  return !NAME_FIELDS.test(field) || NAMES_AN_AMOUNT.test(typeof holder.key === 'string' ? holder.key : above);
 }
 
-/** A field that nobody has thought of is taken for a name. */
-function roleOf(value: string, field: string, holder: Record<string, unknown>, above: string): Role {
-  if (TEXT_FIELDS.test(field)) return 'text';
-  if (field === 'value' || field === 'values') {
-    if (typeof holder.key === 'string') return labelRole(holder.key, value);
-    return NO_NAME.test(value) ? 'fixed' : 'name';
-  }
-  if (/^(type|reason)$/.test(field) && !/[./]/.test(value)) return 'fixed';
-  if (field === 'string') return HARDWARE_ATTRIBUTE.test(above) ? 'public' : 'name';
-  if (field === 'image') return PUBLIC_IMAGE.test(value) ? 'public' : 'name';
-  if (/^(key|name|namespace|pod|\w+Name)$/.test(field)) return keyRole(value);
-  return FIXED_FIELDS.test(field) || NO_NAME.test(value) ? 'fixed' : keyRole(value);
-}
-
+/** Every key and every value is taken for a name, so a field that nobody has thought of gives nothing away. */
 function rewrite(record: Record<string, unknown>, visit: Visit, above = ''): Record<string, unknown> {
   const copy: Record<string, unknown> = {};
-  const holdsLabels = LABEL_MAPS.test(above);
   for (const field in record) {
-    const value = record[field];
-    const isLabel = holdsLabels && typeof value === 'string';
     const change = (item: unknown): unknown => {
       if (typeof item === 'string') {
-        return visit(item, isLabel ? labelRole(field, item) : roleOf(item, field, record, above));
+        if (isNumeric(item, field, record, above)) return item;
+        return visit(item, TEXT_FIELDS.test(field) && !LABEL_MAPS.test(above) ? 'text' : 'name');
       }
       if (Array.isArray(item)) return item.map(change);
       return isRecord(item) ? rewrite(item, visit, field) : item;
     };
-    if (above === 'attributes' && !field.includes('/')) visit(field, 'public');
-    copy[isLabel || /[./]/.test(field) ? visit(field, keyRole(field)) : field] = change(value);
+    copy[visit(field, 'name')] = change(record[field]);
   }
   return copy;
 }
@@ -96,12 +77,11 @@ export async function anonymize({ header, entries }: Snapshot, pause?: Pause): P
     for (const pattern of patterns) for (const [, name = ''] of text.matchAll(pattern)) aliases.hide(name);
     return text;
   };
-  const known = { name: new Set<string>(), text: new Set<string>(), public: new Set<string>() };
+  const known = { name: new Set<string>(), text: new Set<string>() };
   const learn: Visit = (text, role) => {
-    if (role === 'fixed' || known[role].has(text)) return text;
+    if (known[role].has(text)) return text;
     known[role].add(text);
     if (role === 'name') aliases.hide(text);
-    else if (role === 'public') aliases.spare(text);
     else learnFrom(text, [...NAMED_IN_TEXT, QUOTED_NAME]);
     return text;
   };
@@ -113,7 +93,13 @@ export async function anonymize({ header, entries }: Snapshot, pause?: Pause): P
   }
 
   const replace = (text: string): string => aliases.replace(text);
-  const visit: Visit = (text, role) => (role === 'fixed' || role === 'public' ? text : replace(text));
+  // Most names, and all fields, come many times.
+  const replaced = new Map<string, string>();
+  const visit: Visit = (text) => {
+    const result = replaced.get(text) ?? replace(text);
+    replaced.set(text, result);
+    return result;
+  };
   return {
     header: { ...header, defaultNamespace: replace(header.defaultNamespace), anonymized: true },
     entries: mapEntries(entries, (entry) => rewriteEntry(entry, visit, replace)),
