@@ -5,6 +5,7 @@ import { SHORT_NAMES } from '../core/cluster/short-names';
 /** A type of object, as far as it takes to name and address it. Every row of `KINDS` is one. */
 export interface Resource extends Omit<KindInfo, 'shape'> {
   shortNames?: string[];
+  verbs?: string[];
 }
 
 export const KNOWN_RESOURCES: readonly Resource[] = Object.values(KINDS);

@@ -1,17 +1,19 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { applyPlan } from '../../src/actions/apply/apply';
+import { applyPlan as applyWith } from '../../src/actions/apply/apply';
+import { Backup } from '../../src/actions/apply/backup';
 import { patchFileOf } from '../../src/actions/apply/patch-file';
 import { planFix, sideOf } from '../../src/actions/apply/plan';
 import { ProofWatch } from '../../src/actions/apply/proof';
-import { reversalsOf, undo } from '../../src/actions/apply/undo';
+import { undo } from '../../src/actions/apply/undo';
 import { needsOf } from '../../src/actions/apply/writes';
 import { diagnose } from '../../src/core/diagnosis/diagnose';
 import { writingSteps } from '../../src/core/report/fix';
 import { connect } from '../../src/sources/live';
 import { mayDo, writerFor } from '../../src/sources/live/writer';
 import { sharedLab } from '../lab';
+import { tempFolder } from '../lab/processes';
 import { node, pod, workload } from '../support/objects';
 import { gpuNode, pluginSet } from '../support/stack';
 import { livePods, refusedPod } from './support';
@@ -22,7 +24,7 @@ const THEIRS = { key: 'theirs', operator: 'Exists' };
 
 describe('applying a fix', function () {
   this.timeout(90_000);
-  let lab, source, access, logged;
+  let lab, source, access, logged, backup;
   before(async () => (lab = await sharedLab()));
   beforeEach(async () => {
     await lab.reset();
@@ -35,6 +37,7 @@ describe('applying a fix', function () {
     const { metadata } = await refusedPod(lab, app);
     source = await connect({ kubeconfig: lab.kubeconfig, watch: true });
     logged = [];
+    backup = new Backup(tempFolder('backup'), source.origin);
     access = { source, writer: writerFor(source, (line) => logged.push(line)) };
     const report = await diagnose(source, { kind: 'Pod', name: metadata.name, namespace: 'default' });
     return { report, fix: report.findings[0].fixes[0] };
@@ -49,6 +52,7 @@ describe('applying a fix', function () {
     return diagnoseApp('train');
   }
 
+  const applyPlan = (given, plan) => applyWith(given, plan, { backup });
   const plugin = () => lab.request('GET', PLUGIN_PATH);
   const tolerated = async () => (await plugin()).spec.template.spec.tolerations.map(({ key }) => key);
   const tolerate = (...tolerations) =>
@@ -77,7 +81,7 @@ describe('applying a fix', function () {
     assert.match(proof.seen.join(' '), /plugin has rolled out.* rose from 0 to 2.*bound to n.* runs\.$/);
 
     await lab.request('PATCH', PLUGIN_PATH, { metadata: { labels: { later: 'edit' } } });
-    assert.deepEqual(await undo(access, reversalsOf(done)), { remaining: [] });
+    assert.deepEqual(await undo(access, { backup }), { notes: [] });
     assert.deepEqual(await tolerated(), ['keep']);
     assert.equal((await plugin()).metadata.labels.later, 'edit');
   });
@@ -102,7 +106,7 @@ describe('applying a fix', function () {
     assert.equal(proof.outcome, 'stuck');
     assert.equal(proof.report.subject.name, report.subject.name);
     await tolerate(...done[0].after.spec.template.spec.tolerations, THEIRS);
-    assert.match((await undo(access, reversalsOf(done))).failure, /has changed since the fix/);
+    assert.match((await undo(access, { backup })).failure, /has changed since the fix/);
     assert.deepEqual(await tolerated(), ['keep', 'team', 'theirs']);
   });
 
@@ -123,7 +127,6 @@ describe('applying a fix', function () {
       assert.equal(failure, undefined);
       assert.equal((await watch.watch(done, { steadyMs: 0 })).outcome, 'cured');
       assert.equal((await livePods(lab, 'once')).find((it) => it.spec.nodeName).spec.hostname, 'kept');
-      assert.deepEqual(reversalsOf(done), []);
     });
   }
 
@@ -134,9 +137,9 @@ describe('applying a fix', function () {
       steps: [{ action: 'label', node: 'n', labels: { a: 'b' } }, ...fix.steps],
     });
     const racing = { send: async (write) => (await tolerate(THEIRS)) && access.writer.send(write) };
-    const { done, failure } = await applyPlan({ source, writer: racing }, plan);
+    const { failure } = await applyPlan({ source, writer: racing }, plan);
     assert.match(failure, /stopped halfway.*were done: Change Node n\.$/);
-    await undo(access, reversalsOf(done));
+    await undo(access, { backup });
     assert.equal((await lab.request('GET', '/api/v1/nodes/n')).metadata.labels.a, undefined);
   });
 

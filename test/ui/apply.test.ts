@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { belongingsOf, ownerUids, read } from '../cluster/fix-ways';
 import { refusedPod } from '../cluster/support';
 import { sharedLab } from '../lab';
 import { tempFolder } from '../lab/processes';
@@ -123,5 +124,33 @@ describe('applying a fix in a workbench', function () {
     await answer('Undo');
     await bench.page.locator('.notification-list-item', { hasText: 'is undone' }).first().waitFor();
     assert.equal((await plugin()).spec.template.spec.tolerations, undefined);
+  });
+
+  it('recreates a Job with what it owns, and undoes that from the backup after a reload', async () => {
+    const [job] = await lab.create(workload('Job', 'once', { gpus: 1 }));
+    await lab.create(belongingsOf(job));
+    await bench.page.keyboard.press('Escape');
+    await bench.runCommand('Close All Editors');
+    await bench.treeItem(/^once/).click();
+    await previewToConfirmation();
+    assert.match(await dialog().innerText(), /These are kept.*PersistentVolumeClaim default\/once/s);
+    await shoot('confirm-job');
+    await answer('Apply');
+    await toast('The fix worked').getByRole('button', { name: 'Open Backup' }).click();
+    await bench.page.locator('.view-line', { hasText: /To\srestore\sJob/ }).waitFor();
+    await shoot('backup');
+
+    await Promise.all([bench.page.waitForEvent('load'), bench.runCommand('Reload Window')]);
+    await bench.openSidebar();
+    await bench.page.getByRole('button', { name: 'Connect to Cluster' }).click();
+    await bench.treeItem(/^intolerant/).waitFor();
+    await bench.runCommand('Undo Last Change');
+    assert.match(await dialog().innerText(), /Job default\/once is stopped and deleted/);
+    await shoot('undo-job');
+    await answer('Undo');
+    await toast('is undone').waitFor();
+    const { metadata, spec } = await read(lab, 'Job', 'once');
+    assert.equal(spec.template.spec.tolerations, undefined);
+    assert.deepEqual(ownerUids(await read(lab, 'PersistentVolumeClaim', 'once')), [metadata.uid]);
   });
 });

@@ -1,36 +1,42 @@
 import { t } from '@vscode/l10n';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
+import { merged } from '../../core/cluster/merge';
 import { formatRef } from '../../core/cluster/ref';
-import { number } from '../../core/cluster/shape';
 import type { RawObject } from '../../core/cluster/source';
-import { UserError } from '../../core/cluster/user-error';
-import { commandFor, kubectl } from '../../core/report/command';
+import { commandFor } from '../../core/report/command';
 import type { Step } from '../../core/report/fix';
 import type { LiveSource } from '../../sources/live';
-import { isNotFound, reasonOf } from '../../sources/live/errors';
+import { reasonOf } from '../../sources/live/errors';
+import { askAdmission } from './admission';
+import type { Backup } from './backup';
 import { Conflict, onLatest } from './guard';
-import { agreeOn, contentOf, metaOf, readObject, recordOf, refOf } from './objects';
+import { agreeOn, contentOf, isEnding, isSame, readObject } from './objects';
 import type { Change } from './plan';
-import type { Access } from './send';
+import { replace, Restored, type Waiting } from './replace';
+import { createSurely, deleteSurely, patchSurely, UnknownOutcome, type Access } from './send';
+import { reversalOf } from './undo';
 import { describeChange } from './wording';
 import { deleteWrite, patchOf, patchWrite } from './writes';
 
 export interface Applied {
-  /** What has happened, in order. */
+  /** What has happened or may have happened, in order. */
   done: Change[];
-  /** Why it stopped, and what had been done by then. */
+  /** Why it stopped, and what stands. */
   failure?: string;
+  /** What could not be tidied up, in whole sentences. */
+  notes: string[];
 }
 
-const POLL_MS = 300;
-const DELETION_SLACK_SECONDS = 60;
+interface Run extends Access, Waiting, Pick<Applied, 'done' | 'notes'> {
+  backup: Backup;
+}
 
-const commandOf = ({ source }: Access, step: Step): string => commandFor([step], source.origin) ?? '';
+const commandOf = ({ source }: Access, step: Step): string =>
+  commandFor(['trial' in step ? { ...step, trial: undefined } : step], source.origin) ?? '';
 
 /** Agents write to nodes and pods all the time, so there only what bears on the step counts. */
 function isAsPreviewed({ step, target }: Change, expected: RawObject, now: RawObject): boolean {
-  if (metaOf(expected, 'uid') !== metaOf(now, 'uid')) return false;
+  if (!isSame(now, expected)) return false;
   if (target.kind === 'Node') return agreeOn(patchOf(step, expected)?.body, expected, now);
   if (step.action === 'delete') return isDeepStrictEqual(expected.spec, now.spec);
   return isDeepStrictEqual(contentOf(expected), contentOf(now));
@@ -40,67 +46,120 @@ function isAsPreviewed({ step, target }: Change, expected: RawObject, now: RawOb
 async function readGuarded(source: LiveSource, change: Change, expected?: RawObject): Promise<RawObject | undefined> {
   if (!expected) return undefined;
   const now = await readObject(source, change.target);
-  if (change.step.action === 'delete' && (!now || metaOf(now, 'uid') !== metaOf(expected, 'uid'))) return undefined;
+  if (change.step.action === 'delete' && !isSame(now, expected)) return undefined;
   if (!now || !isAsPreviewed(change, expected, now)) throw new Conflict(change.target);
   return now;
 }
 
-async function untilGone(source: LiveSource, { target, before = {} }: Change): Promise<void> {
-  const grace = number(recordOf(before.spec).terminationGracePeriodSeconds) ?? 0;
-  const deadline = Date.now() + (grace + DELETION_SLACK_SECONDS) * 1000;
-  while (await readObject(source, target)) {
-    if (Date.now() > deadline)
-      throw new UserError(t('{0} is still there, so it cannot be created again.', formatRef(target)));
-    await sleep(POLL_MS);
-  }
-}
-
-async function carryOut(access: Access, change: Change, done: Change[]): Promise<void> {
-  const { source, writer } = access;
-  const { step, target } = change;
+/** Gives the change as it happened, or nothing if there was nothing to do. `begin` is called before each write. */
+async function write(run: Run, change: Change, begin: (change: Change) => Promise<void>): Promise<Change | undefined> {
+  const { source, done } = run;
+  const { step, target, after = {} } = change;
   if (step.action === 'create') {
-    const after = await writer.send({ verb: 'create', target, body: step.object, command: commandOf(access, step) });
-    done.push({ step, target: { ...target, name: refOf(after).name }, after });
-    return;
+    await begin(change);
+    const body = merged(step.object, { metadata: { name: target.name } });
+    return { ...change, after: await createSurely(run, target, body, commandOf(run, step)) };
   }
-  const earlier = done.filter((it) => formatRef(it.target) === formatRef(target)).at(-1);
-  await onLatest(async () => {
-    const before = await readGuarded(source, change, earlier?.after ?? change.before);
-    if (!before) return;
+  const earlier = done.findLast((it) => formatRef(it.target) === formatRef(target));
+  const read = (): Promise<RawObject | undefined> => readGuarded(source, change, earlier?.after ?? change.before);
+  // The preview may be minutes old, and earlier steps may have made the answer possible.
+  await askAdmission(source, change);
+  if (step.action === 'recreate') {
+    let { kept } = change;
+    const onDeleting = (owned: Change['kept']): Promise<void> => begin({ ...change, kept: (kept = owned) });
+    const made = await replace(run, { ...run, target, read, body: after, fallback: change.original, onDeleting });
+    return { ...change, kept, after: made };
+  }
+  return onLatest(async () => {
+    const before = await read();
+    if (!before) return undefined;
     const patch = patchOf(step, before);
-    if (patch) {
-      const after = await writer.send(patchWrite(target, patch, before, commandOf(access, step)));
-      done.push({ step, target, before, after });
-      return;
+    const foreseen = earlier && patch?.type === 'merge' ? merged(before, patch.body) : change.after;
+    await begin({ ...change, before, after: foreseen });
+    if (!patch) {
+      await deleteSurely(run, deleteWrite(target, before, commandOf(run, step)), before);
+      return { ...change, before };
     }
-    const deletion = { action: 'delete', target } as const;
-    await writer.send(deleteWrite(target, before, commandOf(access, deletion))).catch((error: unknown) => {
-      if (!isNotFound(error)) throw error;
-    });
-    done.push({ step: deletion, target, before });
+    const request = patchWrite(target, patch, before, commandOf(run, step));
+    return {
+      ...change,
+      before,
+      after: await patchSurely(run, request, earlier ? before : (change.before ?? before), foreseen ?? after),
+    };
   });
-  if (step.action !== 'recreate' || !change.after) return;
-  await untilGone(source, change);
-  // The manifest may hold passwords in its environment, which do not belong in the log.
-  const command = kubectl(source.origin, target.namespace, ['create', '-f', `${target.name}.yaml`]);
-  const after = await writer.send({ verb: 'create', target, body: change.after, command });
-  done.splice(-1, 1, { ...change, after });
 }
 
-/** Makes the changes of a plan, each only if its object is still as it was previewed. */
-export async function applyPlan(access: Access, plan: readonly Change[]): Promise<Applied> {
-  const done: Change[] = [];
+/** What stands of an object whose replacement did not finish. Nothing if it is still there, untouched. */
+async function describeGap({ source, backup }: Run, { target, before = {} }: Change): Promise<string | undefined> {
+  const reading = await source.get(target);
+  const now = reading.state === 'found' ? reading.value : undefined;
+  if (now && isSame(now, before) && !isEnding(now)) return undefined;
+  const [name, command] = [formatRef(target), backup.createCommand(target)];
+  return reading.state === 'absent'
+    ? t('{0} is deleted, and nothing has replaced it. To get it back, choose Undo or run: {1}', name, command)
+    : t('If {0} is gone afterwards, choose Undo to get it back, or run: {1}', name, command);
+}
+
+/** Adds the change to `done` unless it is sure that nothing happened. Gives the reason if it failed. */
+async function carryOut(run: Run, change: Change): Promise<string | undefined> {
+  const { done, backup } = run;
+  let begun: Change | undefined;
+  const begin = (it: Change): Promise<void> => backup.record([...done, (begun = { ...it, isUnsure: true })]);
+  try {
+    const made = await write(run, change, begin);
+    if (made) done.push(made);
+    return undefined;
+  } catch (error) {
+    const replaces = change.step.action === 'recreate' && !(error instanceof Restored);
+    const gap = begun && replaces ? await describeGap(run, begun) : undefined;
+    if (begun && (gap ?? error instanceof UnknownOutcome)) done.push(begun);
+    return [reasonOf(error), ...(gap ? [gap] : [])].join(' ');
+  }
+}
+
+async function saveOriginals({ source, backup }: Run, plan: readonly Change[]): Promise<void> {
+  // The first change of an object has it as it was, and so is written last.
+  for (const change of plan.toReversed()) {
+    const { before, original } = change;
+    const back = reversalOf(change)?.step;
+    if (original) await backup.save(original, undefined);
+    else if (before && back) await backup.save(contentOf(before), commandFor([back], source.origin));
+  }
+}
+
+/** Makes the changes of a plan, each only if its object is still as it was previewed. The originals are saved first. */
+export async function applyPlan(
+  access: Access,
+  plan: readonly Change[],
+  options: Waiting & { backup: Backup },
+): Promise<Applied> {
+  const run: Run = { ...access, ...options, done: [], notes: [] };
+  const { done, notes } = run;
   try {
     // A conflict that can be seen now must not leave the fix half done.
     for (const change of plan) await readGuarded(access.source, change, change.before);
-    for (const change of plan) await carryOut(access, change, done);
-    return { done };
+    await saveOriginals(run, plan);
   } catch (error) {
-    const reason = reasonOf(error);
-    const steps = done.map(describeChange).join('; ');
-    return {
-      done,
-      failure: steps ? t('The fix stopped halfway. {0} These steps were done: {1}.', reason, steps) : reason,
-    };
+    return { done, notes, failure: reasonOf(error) };
   }
+  const reopens = ({ step, target }: Change): boolean =>
+    step.action === 'uncordon' && done.some((it) => it.step.action === 'cordon' && it.target.name === target.name);
+  const reasons: string[] = [];
+  for (const change of plan) {
+    if (reasons.length === 0 && options.signal?.aborted) reasons.push(t('You canceled the fix.'));
+    // A node that is closed only while the fix runs is opened again after a failure too.
+    const reason = reasons.length === 0 || reopens(change) ? await carryOut(run, change) : undefined;
+    if (reason) reasons.push(reason);
+  }
+  await options.backup.record(done).catch((error: unknown) => notes.push(reasonOf(error)));
+  if (reasons.length === 0) return { done, notes };
+  const [reason, steps] = [
+    reasons.join(' '),
+    done
+      .filter((it) => !it.isUnsure)
+      .map(describeChange)
+      .join('; '),
+  ];
+  const failure = steps ? t('The fix stopped halfway. {0} These steps were done: {1}.', reason, steps) : reason;
+  return { done, notes, failure };
 }

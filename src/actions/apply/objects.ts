@@ -1,10 +1,13 @@
 import { t } from '@vscode/l10n';
 import { isDeepStrictEqual } from 'node:util';
+import { resetPatch } from '../../core/cluster/injected';
+import { merged } from '../../core/cluster/merge';
 import { formatRef, type Ref } from '../../core/cluster/ref';
-import { isRecord, own, text } from '../../core/cluster/shape';
+import { isRecord, list, own, recordOf, text } from '../../core/cluster/shape';
 import type { RawObject, Source } from '../../core/cluster/source';
 import { MERGE_KEYS } from '../../core/cluster/spec-patch';
 import { UserError } from '../../core/cluster/user-error';
+import { FIELD_MANAGER } from '../../sources/live/writer';
 
 /** What the server and its controllers keep up by themselves. */
 const BOOKKEEPING = {
@@ -17,12 +20,27 @@ const BOOKKEEPING = {
   status: null,
 };
 
-export const recordOf = (value: unknown): RawObject => (isRecord(value) ? value : {});
 export const metaOf = (object: RawObject, field: string): string | undefined => text(recordOf(object.metadata)[field]);
 
 export function refOf(object: RawObject): Ref {
   const [kind = '', name = ''] = [text(object.kind), metaOf(object, 'name')];
   return { kind, name, namespace: metaOf(object, 'namespace'), apiVersion: text(object.apiVersion) };
+}
+
+export const isSame = (a: RawObject | undefined, b: RawObject): boolean =>
+  a !== undefined && metaOf(a, 'uid') === metaOf(b, 'uid');
+
+export const isEnding = (object: RawObject): boolean => metaOf(object, 'deletionTimestamp') !== undefined;
+
+/** Tells an object that we created or changed from one that only others have. */
+export function isOurs(object: RawObject | undefined): boolean {
+  const entries = list(recordOf)(recordOf(object?.metadata).managedFields) ?? [];
+  return entries.some(({ manager }) => manager === FIELD_MANAGER);
+}
+
+/** A copy of a pod or a Job that can be created again. */
+export function creatable(object: RawObject): RawObject {
+  return merged(object, resetPatch(refOf(object).kind, object));
 }
 
 /** The object as the server has it now, or nothing if there is none. */
@@ -32,42 +50,11 @@ export async function readObject(source: Source, target: Ref): Promise<RawObject
   throw new UserError(t('{0} could not be read. {1}', formatRef(target), reading.unseen.why));
 }
 
-function mergeList(old: unknown, patch: unknown[], key: string | undefined): unknown[] {
-  if (!key) return patch.filter((item) => !(isRecord(item) && '$patch' in item));
-  const [items, changes] = [Array.isArray(old) ? old.filter(isRecord) : [], patch.filter(isRecord)];
-  const added = changes.filter((change) => !items.some((item) => item[key] === change[key]));
-  return [...items, ...added]
-    .map((item) => merged(item, changes.find((change) => change[key] === item[key]) ?? {}))
-    .filter((item) => item.$patch !== 'delete');
-}
-
-/** Applies a strategic merge patch of the kind that our fixes make, for an object that the server cannot patch. */
-export function merged(object: RawObject, patch: RawObject): RawObject {
-  const entries = Object.entries({ ...object, ...patch }).flatMap(([field, value]): [string, unknown][] => {
-    if (!Object.hasOwn(patch, field)) return [[field, value]];
-    const old = own(object, field);
-    if (Array.isArray(value)) return [[field, mergeList(old, value, own(MERGE_KEYS, field))]];
-    if (value === null) return [];
-    return [[field, isRecord(value) ? merged(recordOf(old), value) : value]];
-  });
-  return Object.fromEntries(entries);
-}
-
 /** What somebody has to edit for it to change. */
 export function contentOf(object: RawObject): RawObject {
   const content = merged(object, BOOKKEEPING);
   const bare = Object.keys(recordOf(recordOf(content.metadata).annotations)).length === 0;
   return bare ? merged(content, { metadata: { annotations: null } }) : content;
-}
-
-/** The JSON merge patch that turns one object into the other. */
-export function difference(from: RawObject, to: RawObject): RawObject {
-  const entries = Object.keys({ ...from, ...to }).flatMap((field): [string, unknown][] => {
-    const [old, value] = [own(from, field), own(to, field)];
-    if (isDeepStrictEqual(old, value)) return [];
-    return [[field, isRecord(old) && isRecord(value) ? difference(old, value) : (value ?? null)]];
-  });
-  return Object.fromEntries(entries);
 }
 
 /** Whether two objects hold the same in every field that a merge patch sets. */

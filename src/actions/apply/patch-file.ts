@@ -3,6 +3,7 @@ import type { Origin } from '../../core/cluster/source';
 import { commandFor, kubectl, resourceWord } from '../../core/report/command';
 import { writingSteps, type Fix } from '../../core/report/fix';
 import { visibleLine } from '../../core/report/render/view/visible';
+import { inLines } from '../../core/report/shell';
 import { toYaml } from '../../core/report/yaml';
 import { patchOf, targetOf } from './writes';
 
@@ -35,6 +36,6 @@ export function patchFileOf(fix: Fix, origin: Origin): PatchFile | undefined {
     );
   }
   if (steps.length === 1 && step.action === 'create') return yaml(`${stem}.yaml`, ['create', '-f'], step.object);
-  const lines = steps.map((each) => commandFor([each], origin)).join(' &&\n');
+  const lines = inLines(commandFor(steps, origin) ?? '');
   return { name: `${stem}.patch.sh`, text: () => `#!/bin/sh\n${header()}${lines}\n` };
 }

@@ -1,14 +1,17 @@
 import { t } from '@vscode/l10n';
+import { merged } from '../../core/cluster/merge';
 import { formatRef, type Ref } from '../../core/cluster/ref';
+import { recordOf } from '../../core/cluster/shape';
 import type { RawObject } from '../../core/cluster/source';
 import { UserError } from '../../core/cluster/user-error';
-import { writingSteps, type Fix, type WritingStep } from '../../core/report/fix';
+import { changeIn, writingSteps, type Fix, type WritingStep } from '../../core/report/fix';
 import { toYaml } from '../../core/report/yaml';
 import type { LiveSource } from '../../sources/live';
-import { hasStatus } from '../../sources/live/errors';
 import { dryRun } from '../../sources/live/writer';
+import { askAdmission } from './admission';
+import { dependentsOf, type Dependent } from './dependents';
 import { Conflict, onLatest } from './guard';
-import { contentOf, merged, metaOf, readObject, recordOf, shortenedLists } from './objects';
+import { contentOf, creatable, metaOf, readObject, refOf, shortenedLists } from './objects';
 import { describeChange } from './wording';
 import { deleteWrite, patchOf, patchWrite, targetOf } from './writes';
 
@@ -18,19 +21,23 @@ export interface Change {
   target: Ref;
   before?: RawObject;
   after?: RawObject;
+  /** What creates a Job or a bare pod again as it was. */
+  original?: RawObject;
+  /** What the object owns and hands on to its successor. */
+  kept?: Dependent[];
   /** Why the dry run could not vouch for it. */
   doubt?: string;
+  /** It was begun, but may not have happened. */
+  isUnsure?: true;
 }
 
-const DELETION_MARKS = { metadata: { generation: null, deletionTimestamp: null, deletionGracePeriodSeconds: null } };
-
 /** A list in a patch replaces the whole list, which is safe only if the diagnosis saw all that it holds. */
-function assertNothingLost(fix: Fix, { step, target, before = {}, after = {} }: Change): void {
+function assertNothingLost(fix: Fix, { step, target, before = {}, original = before, after = {} }: Change): void {
   if (step.action !== 'patch' && step.action !== 'recreate') return;
   const basis = fix.basis?.find((it) => formatRef(it.target) === formatRef(target));
   const edited = basis?.generation !== recordOf(before.metadata).generation;
   // No fix takes a toleration away, and its list may come from a pod or from a listing that is seconds old.
-  const lost = shortenedLists(before.spec, after.spec).find((field) => edited || field === 'tolerations');
+  const lost = shortenedLists(original.spec, after.spec).find((field) => edited || field === 'tolerations');
   if (lost === undefined) return;
   const message = t(
     'This fix would drop an entry of {0} in {1} that the diagnosis did not see, so nothing was changed. Refresh the report and try again.',
@@ -40,32 +47,12 @@ function assertNothingLost(fix: Fix, { step, target, before = {}, after = {} }: 
   throw new Conflict(target, message);
 }
 
-/** The server finds the name taken only after admission and validation, so that answer is a pass. */
-async function tryCreating(
-  source: LiveSource,
-  target: Ref,
-  body: RawObject,
-  late: boolean,
-): Promise<string | undefined> {
-  try {
-    await dryRun(source, { verb: 'create', target, body, command: '' });
-  } catch (error) {
-    if (hasStatus(error, 409)) return undefined;
-    // The old object still counts against a quota, and what an earlier step creates is not there yet.
-    if (!hasStatus(error, 403) || !(late || error.detail?.includes('exceeded quota'))) throw error;
-    return t(
-      'The server would refuse the new {0} at present, and may still do so afterwards. {1}',
-      formatRef(target),
-      error.message,
-    );
-  }
-  return undefined;
-}
-
-async function foresee(source: LiveSource, fix: Fix, step: WritingStep, late: boolean): Promise<Change> {
+async function foresee(source: LiveSource, fix: Fix, step: WritingStep): Promise<Change> {
   const target = targetOf(step);
   if (step.action === 'create') {
-    return { step, target, after: await dryRun(source, { verb: 'create', target, body: step.object, command: '' }) };
+    const after = await dryRun(source, { verb: 'create', target, body: step.object, command: '' });
+    // With the name that the server has generated, the object can be looked for if an answer is lost.
+    return { step, target: { ...target, name: refOf(after).name }, after };
   }
   return onLatest(async () => {
     const before = await readObject(source, target);
@@ -78,11 +65,15 @@ async function foresee(source: LiveSource, fix: Fix, step: WritingStep, late: bo
       );
     }
     const patch = patchOf(step, before);
-    if (patch) return { step, target, before, after: await dryRun(source, patchWrite(target, patch, before, '')) };
+    const bare = target.kind === 'Pod' && !recordOf(before.metadata).ownerReferences && { original: creatable(before) };
+    if (patch) {
+      return { step, target, before, ...bare, after: await dryRun(source, patchWrite(target, patch, before, '')) };
+    }
     await dryRun(source, deleteWrite(target, before, ''));
-    if (step.action !== 'recreate') return { step, target, before };
-    const after = merged(merged(before, step.patch), DELETION_MARKS);
-    return { step, target, before, after, doubt: await tryCreating(source, target, after, late) };
+    if (step.action !== 'recreate') return { step, target, before, ...bare };
+    const original = merged(creatable(before), step.reset ?? {});
+    const { kept } = await dependentsOf(source, before);
+    return { step, target, before, original, kept, after: merged(original, changeIn(step)) };
   });
 }
 
@@ -90,15 +81,17 @@ async function foresee(source: LiveSource, fix: Fix, step: WritingStep, late: bo
 export async function planFix(source: LiveSource, fix: Fix): Promise<Change[]> {
   const plan: Change[] = [];
   for (const step of writingSteps(fix)) {
-    const late = plan.some((earlier) => earlier.step.action === 'create');
-    const change = await foresee(source, fix, step, late).catch((error: unknown) => {
+    const awaited = plan.flatMap((earlier) => (earlier.step.action === 'create' ? earlier.target.name : []));
+    try {
+      const change = await foresee(source, fix, step);
+      assertNothingLost(fix, change);
+      plan.push({ ...change, doubt: await askAdmission(source, change, awaited) });
+    } catch (error) {
       if (error instanceof Conflict || !(error instanceof UserError)) throw error;
       throw new UserError(
         t('The dry run on {0} failed, and nothing was changed. {1}', formatRef(targetOf(step)), error.message),
       );
-    });
-    assertNothingLost(fix, change);
-    plan.push(change);
+    }
   }
   return plan;
 }
@@ -106,7 +99,7 @@ export async function planFix(source: LiveSource, fix: Fix): Promise<Change[]> {
 /** One side of the diff: a YAML document for each step. */
 export function sideOf(plan: readonly Change[], side: 'before' | 'after'): string {
   const documents = plan.map((change) => {
-    const object = change[side];
+    const object = side === 'before' && change.step.action === 'recreate' ? change.original : change[side];
     return `# ${describeChange(change)}\n${object ? toYaml(contentOf(object)) : ''}`;
   });
   return documents.join('---\n');

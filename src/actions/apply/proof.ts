@@ -4,11 +4,10 @@ import { gpuStock } from '../../core/cluster/gpu';
 import { isFinished, isTerminating, type Pod } from '../../core/cluster/objects/pod';
 import { allStatuses, isWell } from '../../core/cluster/pod-state';
 import { formatRef, podRef, type Ref } from '../../core/cluster/ref';
-import { number } from '../../core/cluster/shape';
+import { number, recordOf } from '../../core/cluster/shape';
 import type { RawObject, Source } from '../../core/cluster/source';
 import { diagnose } from '../../core/diagnosis/diagnose';
 import { needsAttention, type Report } from '../../core/report/report';
-import { recordOf } from './objects';
 import type { Change } from './plan';
 import { Successors } from './successors';
 

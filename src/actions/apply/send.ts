@@ -1,13 +1,15 @@
 import { t } from '@vscode/l10n';
-import { formatRef } from '../../core/cluster/ref';
+import { difference } from '../../core/cluster/merge';
+import { formatRef, type Ref } from '../../core/cluster/ref';
 import type { RawObject } from '../../core/cluster/source';
 import { UserError } from '../../core/cluster/user-error';
 import { commandFor } from '../../core/report/command';
 import { describe } from '../../core/report/steps';
 import type { LiveSource } from '../../sources/live';
-import { ApiError, ConnectionError } from '../../sources/live/errors';
+import { ApiError, ConnectionError, isNotFound } from '../../sources/live/errors';
 import { rest } from '../../sources/live/retry';
 import type { Write, Writer } from '../../sources/live/writer';
+import { agreeOn, contentOf, isEnding, isOurs, isSame } from './objects';
 
 export interface Access {
   source: LiveSource;
@@ -65,4 +67,30 @@ export async function sendSurely(
       if (error !== lost || sent === SENDS) throw error;
     }
   }
+}
+
+/** Changes the version of the object that was read. `after` is that object as the change should leave it. */
+export async function patchSurely(
+  access: Access,
+  write: Write,
+  before: RawObject,
+  after: RawObject,
+): Promise<RawObject> {
+  const [old, wanted] = [contentOf(before), contentOf(after)];
+  const fields = difference(old, wanted);
+  // A webhook may have given the fields other values than in the dry run.
+  const hasLanded = (now: RawObject | undefined): boolean =>
+    isSame(now, before) && (agreeOn(fields, wanted, now) || (isOurs(now) && !agreeOn(fields, old, now)));
+  return (await sendSurely(access, write, hasLanded)) ?? after;
+}
+
+/** It is no failure if the object has gone already. */
+export async function deleteSurely(access: Access, write: Write, object: RawObject): Promise<void> {
+  await sendSurely(access, write, (now) => !now || !isSame(now, object) || isEnding(now)).catch((error: unknown) => {
+    if (!isNotFound(error)) throw error;
+  });
+}
+
+export async function createSurely(access: Access, target: Ref, body: RawObject, command: string): Promise<RawObject> {
+  return (await sendSurely(access, { verb: 'create', target, body, command }, isOurs)) ?? body;
 }

@@ -1,89 +1,152 @@
 import { t } from '@vscode/l10n';
 import { isDeepStrictEqual } from 'node:util';
+import { difference } from '../../core/cluster/merge';
 import { formatRef, type Ref } from '../../core/cluster/ref';
 import type { RawObject } from '../../core/cluster/source';
 import { commandFor } from '../../core/report/command';
 import type { WritingStep } from '../../core/report/fix';
 import type { LiveSource } from '../../sources/live';
 import { reasonOf } from '../../sources/live/errors';
+import { askAdmission } from './admission';
+import type { Backup } from './backup';
 import { Conflict, onLatest } from './guard';
-import { agreeOn, contentOf, difference, metaOf, readObject } from './objects';
+import { agreeOn, contentOf, creatable, isEnding, isOurs, isSame, readObject } from './objects';
 import type { Change } from './plan';
-import type { Access } from './send';
+import { replace, Restored, type Waiting } from './replace';
+import { deleteSurely, patchSurely, type Access } from './send';
 import { whyFinal } from './wording';
 import { deleteWrite, patchWrite } from './writes';
 
-/** The step that takes a change back, and the object as the change left it. */
+/** The step that takes a change back. */
 export interface Reversal {
-  step: Extract<WritingStep, { action: 'patch' | 'delete' }>;
+  step: Extract<WritingStep, { action: 'patch' | 'delete' | 'recreate' | 'create' }>;
   target: Ref;
-  left: RawObject;
+  change: Change;
 }
 
-/** Last first. A patch restores only the fields that the fix changed, so that later edits to others stay. */
+/** The suffix of the file in which Undo saves what it deletes. */
+const FIXED = '.fixed';
+
+/** A patch restores only the fields that the fix changed, so that later edits to others stay. */
+export function reversalOf(change: Change): Reversal | undefined {
+  const { step, target, before, after, original } = change;
+  const by = (back: Reversal['step']): Reversal => ({ step: back, target, change });
+  if (original && step.action === 'delete') return by({ action: 'create', object: original });
+  // That goes for a patched pod too, from which Kubernetes lets nobody take a toleration.
+  if (original) return by({ action: 'recreate', target, patch: {}, trial: 'trial' in step ? step.trial : undefined });
+  if (!after || whyFinal(change)) return undefined;
+  if (!before) return by({ action: 'delete', target });
+  const body = difference(contentOf(after), contentOf(before));
+  return Object.keys(body).length > 0 ? by({ action: 'patch', target, patch: { type: 'merge', body } }) : undefined;
+}
+
+/** Last first. */
 export function reversalsOf(done: readonly Change[]): Reversal[] {
-  const reversals = done.flatMap((change): Reversal[] => {
-    const { target, before, after: left } = change;
-    if (!left || whyFinal(change)) return [];
-    if (!before) return [{ step: { action: 'delete', target }, target, left }];
-    const body = difference(contentOf(left), contentOf(before));
-    if (Object.keys(body).length === 0) return [];
-    return [{ step: { action: 'patch', target, patch: { type: 'merge', body } }, target, left }];
-  });
   // A node that was cordoned only while the fix ran is as it was.
-  const reopened = ({ target }: Reversal): boolean =>
-    ['cordon', 'uncordon'].every((action) =>
-      done.some(({ step, target: it }) => step.action === action && formatRef(it) === formatRef(target)),
+  const pair = ['cordon', 'uncordon'];
+  const reopened = ({ step, target }: Change): boolean =>
+    pair.includes(step.action) &&
+    pair.every((action) =>
+      done.some((it) => it.step.action === action && !it.isUnsure && formatRef(it.target) === formatRef(target)),
     );
-  return reversals.filter((reversal) => !reopened(reversal)).reverse();
+  return done.flatMap((change) => (reopened(change) ? [] : (reversalOf(change) ?? []))).reverse();
 }
 
-async function readGuarded(source: LiveSource, { step, target, left }: Reversal): Promise<RawObject | undefined> {
+/** The object to write to, if there is one, and whether it is already as it was. Throws if it is somebody's work. */
+async function readGuarded(
+  source: LiveSource,
+  { step, target, change }: Reversal,
+): Promise<{ now?: RawObject; isBack: boolean }> {
+  const { before = {}, after = {}, isUnsure } = change;
   const now = await readObject(source, target);
-  if (!now && step.action === 'delete') return undefined;
-  const untouched =
-    now &&
-    metaOf(now, 'uid') === metaOf(left, 'uid') &&
-    (step.action === 'patch'
-      ? agreeOn(step.patch.body, contentOf(left), contentOf(now))
-      : isDeepStrictEqual(contentOf(left), contentOf(now)));
-  if (untouched) return now;
+  const isLeft = isSame(now, after) || (isUnsure && isOurs(now));
+  if (step.action === 'patch') {
+    const agrees = (it: RawObject): boolean => isSame(now, it) && agreeOn(step.patch.body, contentOf(it), now);
+    if (agrees(before) || agrees(after)) return { now, isBack: agrees(before) };
+  } else if (step.action === 'delete') {
+    if (!now) return { isBack: true };
+    if (isLeft && (isUnsure ?? isDeepStrictEqual(contentOf(after), contentOf(now)))) return { now, isBack: false };
+  } else if (now && isSame(now, before)) {
+    const isPatched = change.step.action === 'patch' && !agreeOn(change.step.patch.body, before, now);
+    return { now, isBack: !isEnding(now) && !isPatched };
+  }
+  // Controllers write to a new pod or Job, so only its identity counts. What it holds is saved before it goes.
+  else if (!now || isLeft) return { now, isBack: false };
   throw new Conflict(
     target,
     t('{0} has changed since the fix, and undoing would overwrite that, so it was left as it is.', formatRef(target)),
   );
 }
 
-/** Takes changes back. Gives those that remain, and why, if it cannot finish. */
+interface Run extends Access, Waiting {
+  backup: Backup;
+  notes: string[];
+}
+
+async function restore(run: Run, reversal: Reversal, now: RawObject | undefined): Promise<void> {
+  const { source, backup } = run;
+  const { step, target, change } = reversal;
+  const { original: body = {}, kept: orphans } = change;
+  const fallback = now && !isEnding(now) ? creatable(now) : undefined;
+  if (fallback) {
+    await askAdmission(source, { step, target, after: body });
+    await backup.save(fallback, undefined, FIXED);
+  }
+  const read = async (): Promise<RawObject | undefined> => (await readGuarded(source, reversal)).now;
+  // From here on another attempt must take any object of ours for the one to replace.
+  const onDeleting = (kept: Change['kept']): Promise<void> => {
+    reversal.change = { ...change, kept, isUnsure: true };
+    return Promise.resolve();
+  };
+  await replace(run, { ...run, target, read, body, fallback, orphans, onDeleting }).catch((error: unknown) => {
+    if (error instanceof Restored || reversal.change === change) throw error;
+    const how = t(
+      'If {0} is gone afterwards, choose Undo to get it back, or run: {1}',
+      formatRef(target),
+      backup.createCommand(target),
+    );
+    throw new Conflict(target, `${reasonOf(error)} ${how}`);
+  });
+}
+
+function takeBack(run: Run, reversal: Reversal): Promise<void> {
+  const { step, target, change } = reversal;
+  return onLatest(async () => {
+    const { now, isBack } = await readGuarded(run.source, reversal);
+    if (isBack) return;
+    if (!now || step.action === 'recreate' || step.action === 'create') return restore(run, reversal, now);
+    const command = commandFor([step], run.source.origin) ?? '';
+    if (step.action === 'delete') return deleteSurely(run, deleteWrite(target, now, command), now);
+    await patchSurely(run, patchWrite(target, step.patch, now, command), change.after ?? now, change.before ?? now);
+  });
+}
+
+/** Takes back what the backup has recorded, and leaves there what remains if it cannot finish. */
 export async function undo(
-  { source, writer }: Access,
-  reversals: readonly Reversal[],
-): Promise<{ remaining: Reversal[]; failure?: string }> {
-  const remaining = [...reversals];
+  access: Access,
+  options: Waiting & { backup: Backup },
+): Promise<{ failure?: string; notes: string[] }> {
+  const run: Run = { ...access, ...options, notes: [] };
+  const { backup, notes } = run;
+  const reversals = reversalsOf(await backup.changes());
+  const undone: string[] = [];
+  let failure: string | undefined;
   try {
-    for (const reversal of reversals) await readGuarded(source, reversal);
+    for (const reversal of reversals) await readGuarded(access.source, reversal);
     for (const reversal of reversals) {
-      const { step, target } = reversal;
-      const command = commandFor([step], source.origin) ?? '';
-      await onLatest(async () => {
-        const now = await readGuarded(source, reversal);
-        if (!now) return;
-        await writer.send(
-          step.action === 'patch' ? patchWrite(target, step.patch, now, command) : deleteWrite(target, now, command),
-        );
-      });
-      remaining.shift();
+      await takeBack(run, reversal);
+      undone.push(formatRef(reversal.target));
     }
-    return { remaining };
   } catch (error) {
     const reason = reasonOf(error);
-    const undone = reversals
-      .slice(0, -remaining.length)
-      .map(({ target }) => formatRef(target))
-      .join(', ');
-    return {
-      remaining,
-      failure: undone ? t('The undo stopped halfway. {0} Already undone: {1}.', reason, undone) : reason,
-    };
+    failure =
+      undone.length > 0 ? t('The undo stopped halfway. {0} Already undone: {1}.', reason, undone.join(', ')) : reason;
   }
+  await backup.record(
+    reversals
+      .slice(undone.length)
+      .map(({ change }) => change)
+      .reverse(),
+  );
+  return { ...(failure && { failure }), notes };
 }

@@ -26,11 +26,12 @@ export function describeChange({ step, target }: Aimed): string {
   }
 }
 
-/** Why a step cannot be taken back, if so. */
-export function whyFinal({ step, target }: Aimed): string | undefined {
+/** What Undo cannot bring back of a step, if anything. */
+export function whyFinal({ step, target, original }: Aimed & { original?: unknown }): string | undefined {
   const name = formatRef(target);
+  if (original)
+    return t('Undo creates {0} again from the backup, but cannot bring back its logs or its progress.', name);
   if (step.action === 'delete') return t('Undo cannot bring back {0}.', name);
-  if (step.action === 'recreate') return t('Undo cannot bring back the old {0}, its logs or its progress.', name);
   return step.action === 'patch' && target.kind === 'Pod'
     ? t('Undo cannot take this change off {0}, because Kubernetes does not allow that.', name)
     : undefined;

@@ -1,8 +1,9 @@
 import type { Ref } from '../../core/cluster/ref';
+import { recordOf } from '../../core/cluster/shape';
 import type { RawObject } from '../../core/cluster/source';
 import type { Patch, WritingStep } from '../../core/report/fix';
 import type { Need, Write } from '../../sources/live/writer';
-import { metaOf, recordOf, refOf } from './objects';
+import { metaOf, refOf } from './objects';
 
 export function targetOf(step: WritingStep): Ref {
   if ('target' in step) return step.target;
@@ -51,8 +52,13 @@ export function patchWrite(target: Ref, patch: Patch, object: RawObject, command
   return { verb: 'patch', target, patchType: patch.type, body, command };
 }
 
-/** The same for a deletion. Dependents go too, as with `kubectl`: the server would leave a Job's pods running. */
-export function deleteWrite(target: Ref, object: RawObject, command: string): Write {
+/** The same for a deletion. What the object owns goes too, as with `kubectl`, unless it is orphaned. */
+export function deleteWrite(
+  target: Ref,
+  object: RawObject,
+  command: string,
+  propagationPolicy: 'Background' | 'Orphan' = 'Background',
+): Write {
   const preconditions = { uid: metaOf(object, 'uid'), resourceVersion: metaOf(object, 'resourceVersion') };
-  return { verb: 'delete', target, body: { preconditions, propagationPolicy: 'Background' }, command };
+  return { verb: 'delete', target, body: { preconditions, propagationPolicy }, command };
 }

@@ -13,6 +13,8 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+export const recordOf = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {});
+
 export const text: Shape<string> = (value) => (typeof value === 'string' ? value : undefined);
 export const number: Shape<number> = (value) => (typeof value === 'number' ? value : undefined);
 export const flag: Shape<boolean> = (value) => (typeof value === 'boolean' ? value : undefined);

@@ -13,7 +13,7 @@ export const MERGE_KEYS: Record<string, string> = {
   volumeMounts: 'mountPath',
 };
 
-const same = (a: unknown, b: unknown): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
+export const same = (a: unknown, b: unknown): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
 
 function diffByKey(before: RawObject[], after: RawObject[], key: string): RawObject[] {
   const changed = after.flatMap((item) => {

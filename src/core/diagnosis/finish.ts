@@ -1,13 +1,16 @@
+import { t } from '@vscode/l10n';
 import { distinctBy } from '../cluster/collections';
 import { distinctUnseen } from '../cluster/coverage';
 import type { Origin } from '../cluster/source';
 import { withTargets } from '../managed/targets';
 import { commandFor } from '../report/command';
 import type { Exhibits } from '../report/exhibits';
+import { withRisk, writingSteps, type Fix } from '../report/fix';
 import type { Report } from '../report/report';
 import { withAdminRequest } from './ask-admin';
+import { withSafeguards } from './fixes/safeguards';
 import { stillToDo } from './fixes/still-to-do';
-import type { Probe } from './inquiry';
+import type { Inquiry, Probe } from './inquiry';
 
 function gather(all: readonly Exhibits[]): Exhibits {
   const logs = all.flatMap((it) => it.logs ?? []);
@@ -18,14 +21,28 @@ function gather(all: readonly Exhibits[]): Exhibits {
   };
 }
 
+function withCommand(fix: Fix, origin: Origin): Fix {
+  const aimed = { ...fix, command: commandFor(fix.steps, origin) };
+  if (origin.type === 'live' || writingSteps(fix).length === 0) return aimed;
+  return withRisk(
+    aimed,
+    t('The command names no context, so it acts on your current one. Check that with kubectl config current-context.'),
+  );
+}
+
 /** Gives each fix its command, aimed at the origin, and moves the findings' exhibits up to the report. */
 export function complete(report: Report, origin: Origin): Report {
   const findings = report.findings.map((finding) => ({
     ...finding,
     exhibits: undefined,
-    fixes: finding.fixes.map((fix) => ({ ...fix, command: commandFor(fix.steps, origin) })),
+    fixes: finding.fixes.map((fix) => withCommand(fix, origin)),
   }));
   return { ...report, ...gather([...report.findings.flatMap(({ exhibits }) => exhibits ?? []), report]), findings };
+}
+
+async function finishFixes(inquiry: Inquiry, fixes: Fix[]): Promise<Fix[]> {
+  const safe = await withSafeguards(inquiry, stillToDo(fixes, inquiry.source.cluster));
+  return Promise.all(safe.map((fix) => withTargets(inquiry, fix)));
 }
 
 /** Completes the report of a probe, with each of its gaps listed once. */
@@ -33,9 +50,7 @@ export async function finish({ inquiry, unseen }: Probe, report: Omit<Report, 'u
   const findings = await Promise.all(
     report.findings.map(async (finding) => ({
       ...finding,
-      fixes: await Promise.all(
-        stillToDo(finding.fixes, inquiry.source.cluster).map((fix) => withTargets(inquiry, fix)),
-      ),
+      fixes: await finishFixes(inquiry, finding.fixes),
     })),
   );
   return complete(withAdminRequest({ ...report, findings, unseen: distinctUnseen(unseen) }), inquiry.source.origin);

@@ -3,7 +3,7 @@ import type { Metadata } from '../cluster/objects/meta';
 import { formatRef, type Ref } from '../cluster/ref';
 import { isRecord } from '../cluster/shape';
 import type { RawObject } from '../cluster/source';
-import type { Step } from '../report/fix';
+import { changeIn, type Step } from '../report/fix';
 import { advice } from '../report/steps';
 import { toYaml } from '../report/yaml';
 import type { Manager } from './manager';
@@ -50,16 +50,13 @@ const inside = (value: unknown, key: string): RawObject | undefined =>
 
 /** What an edit changes, without what only serves to create the object again. */
 function changeOf(edit: Edit): { whole: unknown; podSpec?: RawObject } {
-  const body = edit.action === 'patch' ? edit.patch.body : edit.patch;
+  const body = edit.action === 'patch' ? edit.patch.body : changeIn(edit);
   if (Array.isArray(body)) return { whole: body.filter(({ op }) => op !== 'test') };
   const spec = inside(body, 'spec');
   const template = inside(inside(inside(spec, 'jobTemplate'), 'spec') ?? spec, 'template');
   const podSpec = edit.target.kind === 'Pod' ? spec : inside(template, 'spec');
-  if (edit.action === 'patch') return { whole: body, podSpec };
-  const kept = Object.entries(podSpec ?? {}).filter(([key]) => key !== 'nodeName' && key !== 'ephemeralContainers');
-  if (kept.length === 0) return { whole: undefined };
-  const changed = { spec: Object.fromEntries(kept) };
-  return { whole: edit.target.kind === 'Pod' ? changed : { spec: { template: changed } }, podSpec: changed.spec };
+  const unchanged = edit.action === 'recreate' && Object.keys(podSpec ?? {}).length === 0;
+  return unchanged ? { whole: undefined } : { whole: body, podSpec };
 }
 
 function policyFields({ tolerations, runtimeClassName, ...rest }: RawObject): RawObject | undefined {

@@ -1,8 +1,9 @@
 import { groupOf } from '../cluster/kinds';
 import type { Ref } from '../cluster/ref';
 import { isRecord } from '../cluster/shape';
-import type { Origin, RawObject } from '../cluster/source';
-import type { Step } from './fix';
+import type { Origin } from '../cluster/source';
+import type { Guarded, Step } from './fix';
+import { recreateScript, trialScript } from './guarded-script';
 import { POSIX, type Shell } from './shell';
 
 /** `deployment/trainer`. As one word that starts with the kind, a name can never be read as a flag. */
@@ -21,33 +22,25 @@ export function kubectl(origin: Origin, namespace: string | undefined, args: str
   return ['kubectl', ...aim, ...args].map(shell.word).join(' ');
 }
 
-/**
- * The copy gets a new name each time, so that running the line again cannot overwrite it. The old object goes only
- * once the copy is written and the patch has applied to it.
- */
-function recreate(origin: Origin, target: Ref, patch: RawObject, shell: Shell): string[] {
-  const run = (...args: string[]): string => kubectl(origin, target.namespace, args, shell);
-  const stem = `${target.kind.toLowerCase()}-${target.name}`.replace(/[^\w.-]/g, '_');
-  const { before, flag } = shell.patch(JSON.stringify(patch));
-  return [
-    ...shell.newCopy(`./${stem}.backup`),
-    `${run('get', resourceWord(target), '-o', 'yaml')} > "$copy"`,
-    ...before,
-    `${run('patch', '--local', '-o', 'yaml')} ${flag} -f "$copy" > "$copy.new"`,
-    `${run('replace', '--force')} -f "$copy.new"`,
-  ];
-}
-
-function stepCommands(step: Step, origin: Origin, shell: Shell): string[] {
+/** `undefined` stands for a command that this shell cannot run. */
+function stepCommands(step: Step, origin: Origin, shell: Shell): (string | undefined)[] {
   const run = (namespace: string | undefined, ...args: string[]): string => kubectl(origin, namespace, args, shell);
   const onNode = (verb: string, name: string, ...args: string[]): string =>
     run(undefined, verb, resourceWord({ kind: 'Node', name }), ...args);
+  const aimed = ({ namespace }: Ref): string => kubectl(origin, namespace, []);
+  const script = (line: string): (string | undefined)[] => [shell.posix?.(line)];
+  const tried = (it: Guarded & { target: Ref }, patch?: unknown): (string | undefined)[] =>
+    it.trial ? script(trialScript(it, resourceWord(it.trial.owner), aimed(it.target), patch)) : [];
   switch (step.action) {
     case 'patch': {
       const { target, patch } = step;
       const type = patch.type === 'strategic' ? [] : ['--type', patch.type];
       const { before, flag } = shell.patch(JSON.stringify(patch.body));
-      return [...before, `${run(target.namespace, 'patch', resourceWord(target), ...type)} ${flag}`];
+      return [
+        ...tried(step, patch.body),
+        ...before,
+        `${run(target.namespace, 'patch', resourceWord(target), ...type)} ${flag}`,
+      ];
     }
     case 'create': {
       const { namespace } = isRecord(step.object.metadata) ? step.object.metadata : {};
@@ -55,9 +48,9 @@ function stepCommands(step: Step, origin: Origin, shell: Shell): string[] {
       return [shell.feed(JSON.stringify(step.object), create)];
     }
     case 'recreate':
-      return recreate(origin, step.target, step.patch, shell);
+      return script(recreateScript(step, resourceWord(step.target), aimed(step.target)));
     case 'delete':
-      return [run(step.target.namespace, 'delete', resourceWord(step.target), '--ignore-not-found')];
+      return [...tried(step), run(step.target.namespace, 'delete', resourceWord(step.target), '--ignore-not-found')];
     case 'cordon':
     case 'uncordon':
       return [onNode(step.action, step.node)];
@@ -80,7 +73,7 @@ function stepCommands(step: Step, origin: Origin, shell: Shell): string[] {
 
 /**
  * The steps that `kubectl` can do, as one line that stops at the first failure. Undefined if there are none, or if the
- * shell would change one of their words.
+ * shell would change one of their words or cannot run one of them.
  */
 export function commandFor(steps: readonly Step[], origin: Origin, shell = POSIX): string | undefined {
   const words: string[] = [];
@@ -88,6 +81,16 @@ export function commandFor(steps: readonly Step[], origin: Origin, shell = POSIX
     words.push(text);
     return shell.word(text);
   };
-  const commands = steps.flatMap((step) => stepCommands(step, origin, { ...shell, word }));
+  const commands: string[] = [];
+  const cordoned = new Map<string, number>();
+  for (const step of steps) {
+    const own = stepCommands(step, origin, { ...shell, word });
+    if (!own.every((command) => command !== undefined)) return undefined;
+    // A node that is closed only while the fix runs is opened again after a failure too.
+    const since = step.action === 'uncordon' ? cordoned.get(step.node) : undefined;
+    const between = commands.splice(since ?? commands.length);
+    commands.push(...(between.length > 0 ? own.map((last) => shell.always(between, last)) : own));
+    if (step.action === 'cordon') cordoned.set(step.node, commands.length);
+  }
   return commands.length > 0 && words.every(shell.carries) ? shell.chain(commands) : undefined;
 }

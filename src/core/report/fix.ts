@@ -1,3 +1,4 @@
+import { difference } from '../cluster/merge';
 import type { Ref } from '../cluster/ref';
 import type { RawObject } from '../cluster/source';
 
@@ -6,12 +7,23 @@ export type Patch =
   | { type: 'strategic' | 'merge'; body: RawObject }
   | { type: 'json'; body: { op: 'add' | 'remove' | 'replace' | 'test'; path: string; value?: unknown }[] };
 
+/** What the server is asked before a step that makes a pod go, so that it never goes without a successor. */
+export interface Guarded {
+  /** A pod is tried as a dry run: the template of `owner` as the step leaves it, merged with `template`. */
+  trial?: { owner: Ref; template: RawObject };
+  /** A quota that is full now does not stop the step, since the pods that go leave enough room. */
+  freesQuota?: true;
+}
+
 export type Step =
-  | { action: 'patch'; target: Ref; patch: Patch }
+  | ({ action: 'patch'; target: Ref; patch: Patch } & Guarded)
   | { action: 'create'; object: RawObject }
-  /** For what cannot be changed in place: keep a copy, delete it, and create it with a strategic merge patch. */
-  | { action: 'recreate'; target: Ref; patch: RawObject }
-  | { action: 'delete'; target: Ref }
+  /**
+   * For what cannot be changed in place: keep a copy, delete it, and create it with a strategic merge patch. In a
+   * finished report `patch` includes `reset`, the part that only makes the copy fit to be created.
+   */
+  | ({ action: 'recreate'; target: Ref; patch: RawObject; reset?: RawObject } & Guarded)
+  | ({ action: 'delete'; target: Ref } & Guarded)
   | { action: 'cordon' | 'uncordon'; node: string }
   /** A `null` value takes the label off. */
   | { action: 'label'; node: string; labels: Record<string, string | null> }
@@ -64,4 +76,23 @@ export type WritingStep = Exclude<Step, { action: 'inspect' | 'host' | 'advice' 
 /** The steps that change the cluster. */
 export function writingSteps({ steps }: Pick<Fix, 'steps'>): WritingStep[] {
   return steps.filter((step) => step.action !== 'inspect' && step.action !== 'host' && step.action !== 'advice');
+}
+
+export type RecreateStep = Extract<Step, { action: 'recreate' }>;
+
+/** A patch of a workload that changes its pod template in this way, or of a pod that changes the pod. */
+export function templatePatchOf(kind: string, template: RawObject): RawObject {
+  return kind === 'Pod' ? template : { spec: { template } };
+}
+
+/** What the fix itself changes in an object that it creates again. */
+export function changeIn({ patch, reset = {} }: RecreateStep): RawObject {
+  return difference(reset, patch);
+}
+
+/** Adds sentences to what a fix says of its risk, each once. */
+export function withRisk(fix: Fix, ...sentences: string[]): Fix {
+  const { text = '' } = fix.risk;
+  const added = sentences.filter((sentence) => !text.includes(sentence));
+  return added.length > 0 ? { ...fix, risk: { ...fix.risk, text: [text, ...added].join(' ').trim() } } : fix;
 }

@@ -13,9 +13,12 @@ function jsonLiteral(json: string): string {
   return quoted(json.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`));
 }
 
+const whileWell = (commands: string[]): string =>
+  commands.reduceRight((rest, command) => `${command}; if ($?) { ${rest} }`);
+
 function chain(commands: string[]): string {
-  const line = commands.reduceRight((rest, command) => `${command}; if ($?) { ${rest} }`);
-  return commands.some((command) => command.endsWith(WRITE_PATCH))
+  const line = whileWell(commands);
+  return line.includes(WRITE_PATCH)
     ? `${PATCH_FILE} = New-TemporaryFile; if ($?) { ${line}; Remove-Item -LiteralPath ${PATCH_FILE} }`
     : line;
 }
@@ -29,7 +32,7 @@ export const POWERSHELL: Shell = {
   carries: (word) => word !== '' && !/"|\\$/.test(word),
   feed: (json, command) => `${jsonLiteral(json)} | ${command}`,
   patch: (json) => ({ before: [`${jsonLiteral(json)} | ${WRITE_PATCH}`], flag: `--patch-file ${PATCH_FILE}` }),
-  // Otherwise 5.1 reads the output of kubectl in the console's code page, and the copy is garbled.
-  newCopy: (stem) => ['[Console]::OutputEncoding = [Text.UTF8Encoding]::new()', `$copy = "${stem}.$(New-Guid)"`],
+  always: (commands, last) =>
+    `$done = $false; ${whileWell([...commands, '$done = $true'])}; ${last}; if (-not $done) { throw 'The fix failed.' }`,
   chain,
 };

@@ -28,6 +28,7 @@ export interface ApiRequest {
   /** Sent as JSON. */
   body?: unknown;
   contentType?: string;
+  accept?: string;
   /** How long the server may stay silent. */
   timeoutMs?: number;
   /** The server asks a kubelet or an extension server. When that is down it stays so, and a 5xx is not retried. */
@@ -152,7 +153,7 @@ export class Api {
   }
 
   private async send(
-    { path, query = {}, method = 'GET', body, contentType, timeoutMs = this.timeoutMs, signal }: ApiRequest,
+    { path, query = {}, method = 'GET', body, contentType, accept, timeoutMs = this.timeoutMs, signal }: ApiRequest,
     grant: Grant,
   ): Promise<{ response: IncomingMessage; body: Body }> {
     const { server } = this;
@@ -160,7 +161,7 @@ export class Api {
     for (const [key, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(key, String(value));
     const payload = body === undefined ? undefined : Buffer.from(JSON.stringify(body));
     const headers = {
-      Accept: 'application/json, */*',
+      Accept: accept ?? 'application/json, */*',
       'User-Agent': 'kube-gpu-doctor',
       ...(this.compress && { 'Accept-Encoding': 'gzip' }),
       // Node works the length out for most methods, but not for DELETE, whose options would be lost.

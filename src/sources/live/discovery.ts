@@ -1,7 +1,8 @@
+import { distinctBy } from '../../core/cluster/collections';
 import { groupOf } from '../../core/cluster/kinds';
 import type { Ref } from '../../core/cluster/ref';
 import { flag, list, object, or, text } from '../../core/cluster/shape';
-import { isMeant, KNOWN_RESOURCES, type Resource } from '../resource';
+import { isMeant, KNOWN_RESOURCES, nameOf, type Resource } from '../resource';
 import type { Api, ApiRequest } from './api';
 import { ApiError, isNotFound } from './errors';
 import { versionPath } from './paths';
@@ -16,7 +17,9 @@ const groupList = object({
   groups: list(object({ preferredVersion: groupVersion }, { versions: or(list(groupVersion), []) })),
 });
 const resourceList = object({
-  resources: list(object({}, { name: text, kind: text, namespaced: flag, shortNames: or(list(text), []) })),
+  resources: list(
+    object({}, { name: text, kind: text, namespaced: flag, shortNames: or(list(text), []), verbs: or(list(text), []) }),
+  ),
 });
 
 /** Finds the resources that a reference can mean, asking the server only about kinds that are not ours. */
@@ -35,6 +38,16 @@ export class Discovery {
     const failed = answers.find((answer) => answer.status === 'rejected');
     if (meant.length === 0 && failed) throw failed.reason;
     return meant;
+  }
+
+  /** Every kind of object that a namespace can hold and that can be listed, as far as the API's groups answer. */
+  async listable(): Promise<Resource[]> {
+    const answers = await Promise.allSettled((await this.apiVersionsFor({})).map((each) => this.resourcesOf(each)));
+    const served = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
+    return distinctBy(
+      served.filter(({ namespaced, verbs }) => namespaced && verbs?.includes('list')),
+      nameOf,
+    );
   }
 
   private async apiVersionsFor({ apiVersion }: Pick<Ref, 'apiVersion'>): Promise<string[]> {

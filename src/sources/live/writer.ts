@@ -45,6 +45,8 @@ export interface Denied extends Need {
   namespace?: string;
 }
 
+export const FIELD_MANAGER = 'gpu-doctor';
+
 const METHODS = { create: 'POST', patch: 'PATCH', update: 'PUT', delete: 'DELETE' } as const;
 const PATCH_TYPES = {
   strategic: 'application/strategic-merge-patch+json',
@@ -77,7 +79,7 @@ async function request(source: LiveSource, write: Write, signal?: AbortSignal): 
       const answer = await source.api.json({
         path: resourcePath(resource, version, namespace, name) + (subresource ? `/${subresource}` : ''),
         method: METHODS[verb],
-        query: { ...(verb !== 'delete' && { fieldManager: 'gpu-doctor' }), ...write.query },
+        query: { ...(verb !== 'delete' && { fieldManager: FIELD_MANAGER }), ...write.query },
         contentType: verb === 'patch' ? PATCH_TYPES[write.patchType ?? 'strategic'] : undefined,
         timeoutMs: WRITE_TIMEOUT_MS,
         body,

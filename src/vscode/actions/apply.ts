@@ -12,9 +12,12 @@ import type { Connection } from '../connection/connection';
 import { findDefinition } from '../manifest/find-definition';
 import { withoutLinks } from '../messages';
 import type { Session } from '../session';
+import type { Attempt } from './apply-flow';
 import { Preview } from './apply-preview';
-import type { AppliedFix } from './apply-undo';
-import { writableSource } from './gate';
+import type { AppliedFix, FixNote } from './apply-undo';
+import { runAction, writableSource } from './gate';
+
+const LAST_CHANGE = 'lastChange';
 
 /** Applies the fixes of all reports, one at a time, and remembers the last for "Undo Last Change". */
 export class Fixer {
@@ -24,10 +27,13 @@ export class Fixer {
 
   constructor(private readonly session: Session) {
     session.own(this.preview);
-    registerCommand(session, 'undoLastChange', () => {
+    registerCommand(session, 'undoLastChange', async () => {
       writableSource(session);
-      if (!this.last) throw new UserError(t('No fix has been applied in this window, so there is nothing to undo.'));
-      return this.last.undo();
+      const note = session.context.workspaceState.get<FixNote>(LAST_CHANGE);
+      if (!note) throw new UserError(t('No fix has been applied in this window, so there is nothing to undo.'));
+      if (this.busy) throw new UserError(t('Another fix is being previewed or applied. Finish that one first.'));
+      const { AppliedFix } = await import('./apply-undo');
+      return (this.last ??= new AppliedFix(session, note)).undo();
     });
   }
 
@@ -36,12 +42,23 @@ export class Fixer {
     this.busy = true;
     try {
       const { previewAndApply } = await import('./apply-flow');
-      const onApplied = (applied: AppliedFix): void => void (this.last = applied);
-      await previewAndApply(this.session, { connection, report, fix, preview: this.preview, onApplied });
+      const attempt = { connection, report, fix, preview: this.preview, remembering: this.remembering };
+      await runAction(this.session, (action) => previewAndApply(action, attempt));
     } finally {
       this.busy = false;
     }
   }
+
+  /** The note is stored first, so that a window that dies halfway can still undo. */
+  private readonly remembering: Attempt['remembering'] = async (applied, apply) => {
+    const { workspaceState } = this.session.context;
+    const earlier = workspaceState.get<FixNote>(LAST_CHANGE);
+    await workspaceState.update(LAST_CHANGE, applied.note);
+    const result = await apply();
+    if (result.done.length > 0) this.last = applied;
+    else await workspaceState.update(LAST_CHANGE, earlier);
+    return result;
+  };
 }
 
 export async function savePatch(fix: Fix, origin: Origin): Promise<void> {

@@ -9,7 +9,7 @@ import { diagnose } from '../../core/diagnosis/diagnose';
 import type { Report } from '../../core/report/report';
 import { type Abilities, type HostMessage } from '../../webview/protocol';
 import { openSource, savePatch, type Fixer } from '../actions/apply';
-import { canWrite, onDidChangeWritable, runAction } from '../actions/gate';
+import { canWrite, onDidChangeWritable } from '../actions/gate';
 import { notebookOf } from '../actions/node/notebook';
 import type { Connection } from '../connection/connection';
 import { findDefinition } from '../manifest/find-definition';
@@ -157,7 +157,7 @@ export class ReportPanel {
     if (action === 'save') await savePatch(fix, this.connection?.source.origin ?? this.home.request.origin);
     else if (action === 'source') await openSource(fix);
     else if (!connection) throw new UserError(this.closedNotice);
-    else if (action === 'apply') await runAction(this.session, () => this.fixer.apply(connection, report, fix));
+    else if (action === 'apply') await this.fixer.apply(connection, report, fix);
     else if (fix.tool) await vscode.commands.executeCommand(`gpuDoctor.${fix.tool.name}`, fix.tool.subject);
   }
 

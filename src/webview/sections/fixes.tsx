@@ -5,6 +5,7 @@ import type { Fix, Risk } from '../../core/report/fix';
 import { fixParts, type FixPart } from '../../core/report/render/view/fix-parts';
 import { leadingFinding, riskLabel, verifiedLabel } from '../../core/report/render/view/words';
 import type { Report } from '../../core/report/report';
+import { inLines } from '../../core/report/shell';
 import type { ShellForm } from '../../core/report/shell-forms';
 import { CopyableCode } from '../parts/code';
 import { Fold } from '../parts/fold';
@@ -33,7 +34,7 @@ function Part({ part, fix }: { part: FixPart; fix: Fix }): JSX.Element {
   return (
     <>
       {caption && <p class="faint">{caption}</p>}
-      <CopyableCode text={text} label={label} />
+      <CopyableCode text={part.type === 'command' && text === part.text ? inLines(text) : text} label={label} />
     </>
   );
 }

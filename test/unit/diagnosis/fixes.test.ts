@@ -17,9 +17,10 @@ describe('fixes', () => {
   it('names the context, the kubeconfig and the namespace in every kubectl call', async () => {
     const origin = { type: 'live', context: 'staging', kubeconfig: '/my configs/k' };
     const { command } = await firstFix([tainted, pod('p', { gpus: 2, namespace: 'ml' })], { origin });
-    const calls = command.split('kubectl ').slice(1);
+    // The script has one call, in a function. The others are quoted in the line that says how to restore.
+    const calls = command.replaceAll(`'\\''`, "'").split('kubectl ').slice(1);
     assert.equal(calls.length, 3);
-    for (const call of calls) assert.ok(call.startsWith("--kubeconfig '/my configs/k' --context staging -n ml "), call);
+    for (const call of calls) assert.ok(call.startsWith("--kubeconfig '/my configs/k' --context staging -n ml"), call);
   });
 
   it('aims at the Deployment even when only its pod was seen', async () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { commandFor } from '../../../src/core/report/command';
 import { POWERSHELL } from '../../../src/core/report/powershell';
-import { FISH } from '../../../src/core/report/shell';
+import { FISH, inLines } from '../../../src/core/report/shell';
 import { shellForms, shellOfProgram } from '../../../src/core/report/shell-forms';
 import { inspect } from '../../../src/core/report/steps';
 
@@ -50,10 +50,18 @@ describe('commands for other shells', () => {
     );
   });
 
-  it('keeps the copy of a recreated object in a variable of fish', () => {
-    const { text, caption } = formOf([{ action: 'recreate', target, patch: {} }], 'fish');
-    assert.match(text, /^set copy \(mktemp \.\/job-train\.backup\.X+\) && kubectl get/);
-    assert.equal(caption, 'Run this in fish:');
+  it('hands the script that recreates an object to sh from fish, and to bash from PowerShell', () => {
+    const steps = [{ action: 'recreate', target, patch: {} }];
+    const [fish, powershell] = ['fish', 'powershell'].map((shell) => formOf(steps, shell));
+    assert.match(fish.text, /^sh -c '_k\(\) \{ kubectl /);
+    assert.equal(fish.caption, 'Run this in fish:');
+    assert.deepEqual([powershell.text, powershell.caption], [powershell.posix, 'Run this in bash:']);
+  });
+
+  it('breaks a long command into lines only between its parts', () => {
+    const quoted = `echo '${'x'.repeat(600)} && \\' "a \\" && b"`;
+    assert.equal(inLines(`${quoted} && true`), `${quoted} &&\ntrue`);
+    assert.equal(inLines('a && b'), 'a && b');
   });
 
   it('stays with the POSIX form, and says so, where a word would be changed or the cluster lost', () => {

@@ -20,9 +20,6 @@ export interface SpecChange {
   recreates?: boolean;
 }
 
-const SERVER_FIELDS = { uid: null, resourceVersion: null, creationTimestamp: null, managedFields: null };
-const JOB_UID_LABELS = { 'controller-uid': null, 'batch.kubernetes.io/controller-uid': null };
-
 /** The two that the API server adds to every pod. They do not belong in a template. */
 function isDefaultToleration({ key = '', tolerationSeconds }: Toleration): boolean {
   return /^node\.kubernetes\.io\/(not-ready|unreachable)$/.test(key) && tolerationSeconds === 300;
@@ -48,27 +45,17 @@ function changeBarePod(pod: Pod, edit: SpecEdit): SpecChange {
   if (!pod.spec.nodeName && Object.keys(patch).every((field) => field === 'tolerations')) {
     return { steps: [patchStep(target, patch)], effects: [] };
   }
-  const creatable = specPatch(pod.spec, withoutMergedLabelKeys(edit(pod.spec)));
-  const spec = { ...(pod.spec.nodeName && { nodeName: null, ephemeralContainers: null }), ...creatable };
+  const spec = specPatch(withoutMergedLabelKeys(pod.spec), withoutMergedLabelKeys(edit(pod.spec)));
   return {
-    steps: [{ action: 'recreate', target, patch: { metadata: SERVER_FIELDS, spec, status: null } }],
+    steps: [{ action: 'recreate', target, patch: { spec } }],
     effects: [t('A pod cannot be changed in place, so it is saved to a backup file, deleted and created again.')],
     recreates: true,
   };
 }
 
 function recreateJob(job: Owner, spec: RawObject): SpecChange {
-  // The selector and these labels hold the old Job's uid, and the server makes them anew.
-  const generated = !job.object?.spec.manualSelector;
-  const labels = generated && { labels: JOB_UID_LABELS };
-  const template = { ...(labels && { metadata: labels }), spec };
-  const patch = {
-    metadata: { ...SERVER_FIELDS, ...labels },
-    spec: { ...(generated && { selector: null }), template },
-    status: null,
-  };
   return {
-    steps: [{ action: 'recreate', target: job.ref, patch }],
+    steps: [{ action: 'recreate', target: job.ref, patch: { spec: { template: { spec } } } }],
     effects: [
       t("A Job's template cannot be changed, so the Job is saved to a backup file and created again; it starts over."),
     ],
@@ -122,7 +109,8 @@ export function changeSpec(pod: Pod, owners: readonly Owner[], edit: SpecEdit): 
       const job = owners[0] ?? top;
       const run = recreateJob(job, patchFor(job));
       const later = isEmpty(spec) ? [] : [patchStep(top.ref, { jobTemplate: { spec: { template: { spec } } } })];
-      return { ...run, steps: [...later, ...run.steps] };
+      // The Job comes first, so that the CronJob is changed only if the server admits the new pods.
+      return { ...run, steps: [...run.steps, ...later] };
     }
     case undefined: {
       const inPlace = changeCustomOwner(pod, top, edit);

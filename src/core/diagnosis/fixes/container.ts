@@ -1,9 +1,14 @@
 import { t } from '@vscode/l10n';
-import { allContainers, type Container } from '../../cluster/objects/pod';
+import { allContainers, isFinished, namespaceOf, type Container } from '../../cluster/objects/pod';
+import { apparentOwner } from '../../cluster/owners';
+import { podsApparentlyOf } from '../../cluster/pod-queries';
 import { amountOf, formatAmount } from '../../cluster/quantity';
+import { podRef } from '../../cluster/ref';
 import { own } from '../../cluster/shape';
 import type { Fix } from '../../report/fix';
 import type { PodCase } from '../inquiry';
+import type { SpecEdit } from './change-spec';
+import { limitsOf, newBreach } from './namespace-limits';
 import { editContainer, specFix } from './spec-fix';
 
 export function containerNamed({ pod }: PodCase, name: string): Container | undefined {
@@ -24,12 +29,34 @@ export function withLimit(container: Container, resource: string, quantity: stri
 
 const doubled = (quantity: string): string => formatAmount('memory', 2 * amountOf('memory', quantity));
 
-export function raiseMemoryLimit(subject: PodCase, container: string, limit: string): Fix {
+const MIB = 2 ** 20;
+
+/** Doubles the limit, or raises it as far towards that as the namespace's quotas and LimitRanges allow. */
+export async function raiseMemoryLimit(subject: PodCase, container: string, limit: string): Promise<Fix> {
+  const { inquiry, pod } = subject;
+  const limits = await limitsOf(inquiry, namespaceOf(pod));
+  const pods = podsApparentlyOf(inquiry.source.cluster, apparentOwner(pod) ?? podRef(pod)).filter(
+    (it) => !isFinished(it),
+  );
+  const raisedTo = (quantity: string): SpecEdit => editContainer(container, (it) => withLimit(it, 'memory', quantity));
+  const isAllowed = (quantity: string): boolean => !newBreach(limits, pod.spec, raisedTo(quantity)(pod.spec), pods);
+  const inMib = (count: number): string => formatAmount('memory', count * MIB);
+
+  const now = Math.floor(amountOf('memory', limit) / MIB);
+  let [most, tooMuch] = [now, isAllowed(doubled(limit)) ? now : 2 * now + 1];
+  while (most + 1 < tooMuch) {
+    const middle = Math.floor((most + tooMuch) / 2);
+    if (isAllowed(inMib(middle))) most = middle;
+    else tooMuch = middle;
+  }
+  const raised = most > now ? inMib(most) : doubled(limit);
   return specFix(
     subject,
-    t('Raise the memory limit of {0} from {1} to {2}', container, limit, doubled(limit)),
-    editContainer(container, (it) => withLimit(it, 'memory', doubled(limit))),
-    t('Twice the limit is a first guess: the cluster does not show how much the program needs.'),
+    t('Raise the memory limit of {0} from {1} to {2}', container, limit, raised),
+    raisedTo(raised),
+    most > now
+      ? t("That is the most that the namespace's quota and LimitRange allow. The program may need more.")
+      : t('Twice the limit is a first guess: the cluster does not show how much the program needs.'),
   );
 }
 

@@ -33,7 +33,7 @@ export const oomKilled: Check = async (subject) => {
       exitEvidence(subject, status, standingExit(status) ?? {}),
       ...(limit ? [fieldEvidence(podRef(subject.pod), 'resources.limits', `memory: ${limit}`)] : []),
     ],
-    fixes: [...(limit ? [raiseMemoryLimit(subject, name, limit)] : []), useLess],
+    fixes: [...(limit ? [await raiseMemoryLimit(subject, name, limit)] : []), useLess],
   });
   return [finding];
 };

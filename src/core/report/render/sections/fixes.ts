@@ -1,5 +1,8 @@
 import { t } from '@vscode/l10n';
-import type { Fix, Risk } from '../../fix';
+import { formatRef, type Ref } from '../../../cluster/ref';
+import { changeIn, type Fix, type Risk } from '../../fix';
+import { inLines, shellWord } from '../../shell';
+import { toYaml } from '../../yaml';
 import { dotted, line, section, toned, type Block, type Tone } from '../document';
 import { fixParts, type FixPart } from '../view/fix-parts';
 import { riskLabel, verifiedLabel } from '../view/words';
@@ -8,17 +11,42 @@ const RISK_TONES: Record<Risk['level'], Tone> = { none: 'faint', low: 'faint', m
 
 function partBlocks(part: FixPart): Block[] {
   if (part.type === 'text') return [line(part.text)];
-  const code: Block = { type: 'code', text: part.text, language: part.type === 'snippet' ? 'text' : 'sh' };
+  const text = part.type === 'command' ? inLines(part.text) : part.text;
+  const code: Block = { type: 'code', text, language: part.type === 'snippet' ? 'text' : 'sh' };
   return part.caption ? [line(toned('faint', part.caption)), code] : [code];
 }
 
-/** Everything of a fix below its title. The risk comes before the command, so that it is read first. */
-export function fixBody(fix: Fix): Block[] {
+/** A command that guards its change is a script, in which the change itself is hard to find. */
+function changeBlocks({ steps }: Fix): Block[] {
+  return steps.flatMap((step): Block[] => {
+    if (step.action !== 'recreate' && step.action !== 'patch') return [];
+    const change = step.action === 'patch' ? step.patch.body : changeIn(step);
+    if (Object.keys(change).length === 0) return [];
+    const caption = line(toned('faint', t('The change to {0}:', formatRef(step.target))));
+    return [caption, { type: 'code', text: toYaml(change), language: 'text' }];
+  });
+}
+
+function pointerTo({ kind, name, namespace }: Ref): FixPart {
+  const words = ['gpu-doctor', 'diagnose', `${kind.toLowerCase()}/${name}`, ...(namespace ? ['-n', namespace] : [])];
+  return { type: 'command', text: words.map(shellWord).join(' '), caption: t('The full report has the command:') };
+}
+
+/**
+ * Everything of a fix below its title. The risk comes before the command, so that it is read first. A survey gives
+ * the `subject`, whose own report it points to in place of a script.
+ */
+export function fixBody(fix: Fix, subject?: Ref): Block[] {
+  const isScript = fix.steps.some((step) => step.action === 'recreate' || ('trial' in step && step.trial));
+  const blocksOf = (part: FixPart): Block[] =>
+    isScript && part.type === 'command'
+      ? [...changeBlocks(fix), ...partBlocks(subject ? pointerTo(subject) : { ...part, caption: t('The command:') })]
+      : partBlocks(part);
   const risk = toned(RISK_TONES[fix.risk.level], riskLabel(fix.risk));
   return [
     line(...dotted(risk, fix.verified ? toned('good', verifiedLabel()) : undefined)),
     ...(fix.risk.text ? [line(fix.risk.text)] : []),
-    ...fixParts(fix).flatMap(partBlocks),
+    ...fixParts(fix).flatMap(blocksOf),
   ];
 }
 

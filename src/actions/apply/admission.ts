@@ -1,0 +1,69 @@
+import { t } from '@vscode/l10n';
+import { merged } from '../../core/cluster/merge';
+import type { Pod } from '../../core/cluster/objects/pod';
+import { podsApparentlyOf } from '../../core/cluster/pod-queries';
+import { formatRef, type Ref } from '../../core/cluster/ref';
+import { recordOf, text } from '../../core/cluster/shape';
+import type { RawObject } from '../../core/cluster/source';
+import { UserError } from '../../core/cluster/user-error';
+import { parseRefusal } from '../../core/diagnosis/created/quota-message';
+import { heldBy, isOver } from '../../core/diagnosis/created/quota-model';
+import type { WritingStep } from '../../core/report/fix';
+import type { LiveSource } from '../../sources/live';
+import { hasStatus } from '../../sources/live/errors';
+import { dryRun } from '../../sources/live/writer';
+import { readObject } from './objects';
+
+/** Whether a refusal is only for a quota in which the objects that go leave enough room. */
+function leavesRoom(refusal: string, going: readonly Pod[], kind: string): boolean {
+  const breaches = parseRefusal(refusal);
+  const freed = (key: string): number =>
+    kind === 'Pod' ? going.reduce((sum, pod) => sum + heldBy(pod, undefined, key), 0) : 1;
+  return (
+    breaches.length > 0 &&
+    breaches.every((it) => it.type === 'exceeded' && !isOver({ ...it, used: it.used - freed(it.key) }))
+  );
+}
+
+function podsThatGo({ cluster, defaultNamespace }: LiveSource, target: Ref): Pod[] {
+  const { kind, name, namespace = defaultNamespace } = target;
+  return kind === 'Pod' ? [cluster.pod(namespace, name) ?? []].flat() : podsApparentlyOf(cluster, target);
+}
+
+/**
+ * Asks the server whether it would admit what takes the place of the objects that a step deletes: the new object, and
+ * a pod of the new template. Throws if not, and gives a sentence if it cannot tell. `awaited` names the objects that
+ * earlier steps have yet to create.
+ */
+export async function askAdmission(
+  source: LiveSource,
+  { step, target, after }: { step: WritingStep; target: Ref; after?: RawObject },
+  awaited: readonly string[] = [],
+): Promise<string | undefined> {
+  const trial = 'trial' in step ? step.trial : undefined;
+  const name = formatRef(trial?.owner ?? target);
+  const ask = async (ref: Ref, body: RawObject): Promise<string | undefined> => {
+    try {
+      await dryRun(source, { verb: 'create', target: ref, body, command: '' });
+    } catch (error) {
+      // The server finds the name taken only after admission and validation, so that answer is a pass.
+      if (hasStatus(error, 409)) return undefined;
+      if (![400, 403, 422].some((status) => hasStatus(error, status))) throw error;
+      const refusal = text(recordOf(recordOf(error).body).message) ?? (error as Error).message;
+      if (leavesRoom(refusal, podsThatGo(source, target), ref.kind)) return undefined;
+      if (awaited.some((it) => refusal.includes(`"${it}" not found`))) {
+        return t('The server can judge the change to {0} only after the earlier steps. It is asked again then.', name);
+      }
+      if (ref !== target && refusal.includes('cannot create resource')) {
+        return t('You may not create pods, so the server could not be asked whether it admits those of {0}.', name);
+      }
+      throw new UserError(t('The server would refuse the changed {0} or its pods: {1}', name, refusal));
+    }
+    return undefined;
+  };
+  const doubt = step.action === 'recreate' && after ? await ask(target, after) : undefined;
+  const owner = trial && (step.action === 'delete' ? await readObject(source, trial.owner) : after);
+  if (!trial || !owner) return doubt;
+  const pod = { apiVersion: 'v1', kind: 'Pod', ...merged(recordOf(recordOf(owner.spec).template), trial.template) };
+  return (await ask({ kind: 'Pod', name: '', namespace: target.namespace }, pod)) ?? doubt;
+}
