@@ -22,7 +22,7 @@ Examples:
   gpu-doctor help diagnose                 more on one command`;
 
 const EXIT_HELP = `
-Exit status: 0 nothing is wrong, 1 there are findings, 2 could not run.
+Exit status: 0 nothing is wrong, 1 there are findings, 2 could not run or could not tell.
 Set NO_COLOR=1 for no colour.`;
 
 async function run(args: string[]): Promise<void> {

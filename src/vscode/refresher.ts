@@ -13,6 +13,7 @@ export class Refresher {
   private abort = new AbortController();
   private running?: Promise<void>;
   private requests = 0;
+  private wasStale = false;
 
   constructor(
     private readonly job: (pause: Pause) => Promise<void>,
@@ -22,6 +23,13 @@ export class Refresher {
   request(): void {
     this.requests++;
     this.running ??= this.run(this.abort.signal);
+  }
+
+  /** Requests a run for a cluster that has changed. One that began during an outage is given up when that ends. */
+  follow(isStale: boolean): void {
+    if (this.wasStale && !isStale) this.restart();
+    else this.request();
+    this.wasStale = isStale;
   }
 
   /** Gives up the present run and starts another at once. */

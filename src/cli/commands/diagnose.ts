@@ -1,15 +1,17 @@
 import { t } from '@vscode/l10n';
 import type { Command } from 'commander';
-import { distinctUnseen } from '../../core/cluster/coverage';
 import type { Ref } from '../../core/cluster/ref';
 import type { Source } from '../../core/cluster/source';
 import { UserError } from '../../core/cluster/user-error';
-import { diagnose, diagnoseAll } from '../../core/diagnosis/diagnose';
+import { diagnose } from '../../core/diagnosis/diagnose';
+import { doubtAboutNamespace, onlyVisibleNamespace } from '../../core/diagnosis/namespace';
+import { surveyReports } from '../../core/diagnosis/survey';
 import { resourceWord } from '../../core/report/command';
-import type { Outcome } from '../../core/report/render/outcome';
+import { redact } from '../../core/report/redact';
+import { whyOpen, type Outcome } from '../../core/report/render/outcome';
 import { shellWord } from '../../core/report/shell';
 import { diagnoseLive } from '../../sources/live';
-import { exitStatus } from '../exit-status';
+import { EXIT, exitStatus } from '../exit-status';
 import type { SharedOptions } from '../options';
 import { onPrompt, printOutcome } from '../output';
 import { withProgress } from '../progress';
@@ -25,7 +27,8 @@ Examples:
 
 /** As `kubectl` does on a live cluster. A dump or the demo has no context to narrow it, so all of it is read. */
 function namespaceOf(source: Source, { namespace, allNamespaces }: SharedOptions): string | undefined {
-  return namespace ?? (source.origin.type === 'live' && !allNamespaces ? source.defaultNamespace : undefined);
+  if (namespace !== undefined || allNamespaces) return namespace;
+  return source.origin.type === 'live' ? source.defaultNamespace : onlyVisibleNamespace(source);
 }
 
 /** The command that gives the full report on a subject from the same source. */
@@ -42,29 +45,37 @@ function fullReportCommand(subject: Ref, { kubeconfig, context, from, demo }: Sh
     .join(' ');
 }
 
-function allClear({ cluster }: Source, namespace: string | undefined): string {
-  if (cluster.podCoverage(namespace).seen !== 'all')
-    return t('No GPU problem was found in the pods that could be read.');
-  if (namespace === undefined) return t('No GPU problem was found in any namespace.');
-  return cluster.namespaces().includes(namespace)
-    ? t('No GPU problem was found in the namespace {0}. Use -A to look in every namespace.', namespace)
-    : t(
-        'No pod was found in the namespace {0}. Name another with -n, or use -A to look in every namespace.',
-        namespace,
-      );
+/** Where else to look, when one namespace shows nothing. */
+function widerSearch({ cluster }: Source, namespace: string | undefined): Outcome['closing'] {
+  if (namespace === undefined || cluster.podCoverage().seen !== 'all') return undefined;
+  return {
+    text: cluster.namespaces().includes(namespace)
+      ? t('Use -A to look in every namespace.')
+      : t(
+          'No pod was found in the namespace {0}. Name another with -n, or use -A to look in every namespace.',
+          namespace,
+        ),
+  };
 }
 
 async function survey(source: Source, options: SharedOptions): Promise<Outcome> {
   const namespace = namespaceOf(source, options);
-  const reports = await diagnoseAll(source, { namespace });
   const pods = source.cluster.podCoverage(namespace);
-  const [first] = reports;
+  const doubt = pods.seen === 'none' ? undefined : await doubtAboutNamespace(source, options.namespace);
+  if (doubt) throw new UserError(doubt.why);
+  const found = await surveyReports(source, namespace);
+  const [first] = found.reports;
   if (!first && pods.seen === 'none') {
     const why = pods.unseen?.why ?? '';
+    if (!pods.unseen?.refused) throw new UserError(t('No pod could be read, so nothing was diagnosed. {0}', why));
     throw new UserError(
-      pods.unseen?.refused && options.namespace === undefined
+      options.namespace === undefined
         ? t('No pod could be read, so nothing was diagnosed. If you may read one namespace, name it with -n. {0}', why)
-        : t('No pod could be read, so nothing was diagnosed. {0}', why),
+        : t(
+            'No pod of the namespace {0} could be read. Check its spelling and your access. {1}',
+            options.namespace,
+            why,
+          ),
     );
   }
   const closing = first
@@ -72,13 +83,8 @@ async function survey(source: Source, options: SharedOptions): Promise<Outcome> 
         text: t('For the evidence, the nodes and the other fixes, name one subject:'),
         command: fullReportCommand(first.subject, options),
       }
-    : { text: allClear(source, namespace) };
-  return {
-    reports,
-    compact: true,
-    unseen: distinctUnseen([pods.unseen, source.cluster.nodeCoverage().unseen]),
-    closing,
-  };
+    : widerSearch(source, namespace);
+  return { ...found, compact: true, closing };
 }
 
 async function examine(subject: Ref, options: SharedOptions): Promise<Outcome> {
@@ -108,7 +114,9 @@ export function addDiagnose(program: Command): void {
       const outcome = await (subject
         ? examine(subject, options)
         : withSource(options, (source) => survey(source, options)));
-      process.exitCode = exitStatus(outcome.reports);
+      const status = (process.exitCode = exitStatus(outcome.reports));
       await printOutcome(outcome, options.output);
+      const unanswered = status === EXIT.clean && whyOpen(outcome);
+      if (unanswered) throw new UserError(redact(unanswered));
     });
 }

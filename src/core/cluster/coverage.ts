@@ -4,6 +4,8 @@ export interface Unseen {
   why: string;
   /** A permission would show it. */
   refused?: boolean;
+  /** It should have been readable: the server failed or stalled, or a file is cut short. */
+  failed?: boolean;
 }
 
 /** How much of a list a source saw. `unseen` explains a gap, or states the assumption behind `all`. */

@@ -40,6 +40,8 @@ export interface Source {
   readonly cluster: Cluster;
   /** Epoch milliseconds: now for a live cluster, the newest timestamp in a dump. */
   observedAt(): number;
+  /** Why the nodes and pods may be out of date, while they may. */
+  staleness?(): string | undefined;
   /** Every namespace when none is given. A kind that the server does not have is seen, and empty. */
   list<K extends Kind>(kind: K, namespace?: string): Promise<Listing<ObjectOf<K>>>;
   /** The events of one object, oldest first. With a `uid`, those of an earlier object of that name are left out. */

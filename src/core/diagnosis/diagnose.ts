@@ -1,32 +1,66 @@
+import { Audit } from '../cluster/audit';
+import { distinctUnseen } from '../cluster/coverage';
+import type { Kind } from '../cluster/kinds';
 import { isUnscheduled } from '../cluster/objects/pod';
+import { WORKLOAD_KINDS } from '../cluster/owners';
 import type { Pause } from '../cluster/pause';
+import { isWell } from '../cluster/pod-state';
 import type { Ref } from '../cluster/ref';
 import type { Source } from '../cluster/source';
 import { refreshDevices } from '../devices/load';
-import type { Report } from '../report/report';
+import { allClear } from '../report/all-clear';
+import { needsAttention, type Report } from '../report/report';
+import { diagnoseFailedJob, failedJobsToSweep } from './failed-jobs';
 import { Inquiry } from './inquiry';
 import { diagnoseNode } from './node';
 import { diagnosePod } from './pod';
-import { resolveSubject } from './subject';
+import { resolveSubject, type Subject } from './subject';
 import { troubledGpuNodes } from './suspects';
 import { likePods, podsToSweep, workloadsToSweep } from './sweep';
 import { diagnoseCreation, diagnoseWorkload } from './workload';
 
 const MOST_TRIES = 3;
 
-async function diagnoseSubject(inquiry: Inquiry, ref: Ref): Promise<Report> {
-  const subject = await resolveSubject(inquiry.source, ref);
-  if ('pod' in subject) return diagnosePod(inquiry, subject.pod);
-  return 'node' in subject ? diagnoseNode(inquiry, subject.node) : diagnoseWorkload(inquiry, subject.workload);
+/** The kinds without which a subject that shows no cause cannot be called well. */
+function neededFor(subject: Subject): Kind[] {
+  if ('node' in subject) return [];
+  if ('pod' in subject) return isWell(subject.pod) ? [] : ['Event'];
+  return ['Pod', 'Event', ...WORKLOAD_KINDS];
+}
+
+/** Diagnoses a subject that has been found. A report with no cause says how far the search went. */
+export async function diagnoseSubject(
+  source: Source,
+  subject: Subject,
+  pause?: Pause,
+): Promise<{ report: Report; isOvertaken: boolean }> {
+  const audit = new Audit(source);
+  const inquiry = new Inquiry(audit, { pause });
+  // A node's GPUs may be published as devices, so a gap in those is a gap in its report.
+  if ('node' in subject) await audit.list('ResourceSlice');
+  const found = await ('pod' in subject
+    ? diagnosePod(inquiry, subject.pod)
+    : 'node' in subject
+      ? diagnoseNode(inquiry, subject.node)
+      : diagnoseWorkload(inquiry, subject.workload));
+  const { checked, unseen } = audit.conclude({ namespace: found.subject.namespace, needs: neededFor(subject) });
+  const report = needsAttention(found)
+    ? { ...found, unseen: distinctUnseen([...found.unseen, ...unseen.filter(({ failed }) => failed)]) }
+    : {
+        ...found,
+        summary: checked.extent === 'unanswered' ? allClear(checked) : found.summary,
+        checked,
+        unseen: distinctUnseen([...unseen, ...found.unseen]),
+      };
+  return { report, isOvertaken: inquiry.isOvertaken };
 }
 
 /** Diagnoses one pod, node or workload. Throws a `UserError` when there is no such thing. */
 export async function diagnose(source: Source, ref: Ref, pause?: Pause): Promise<Report> {
   await refreshDevices(source);
   for (let tries = 1; ; tries++) {
-    const inquiry = new Inquiry(source, { pause });
-    const report = await diagnoseSubject(inquiry, ref);
-    if (!inquiry.isOvertaken || tries === MOST_TRIES) return report;
+    const { report, isOvertaken } = await diagnoseSubject(source, await resolveSubject(source, ref), pause);
+    if (!isOvertaken || tries === MOST_TRIES) return report;
   }
 }
 
@@ -45,6 +79,8 @@ export async function diagnoseAll(source: Source, { namespace }: { namespace?: s
     const report = await diagnoseCreation(inquiry, owner);
     if (report) reports.push(report);
   }
+  for (const job of await failedJobsToSweep(inquiry, pods, namespace))
+    reports.push(await diagnoseFailedJob(inquiry, job));
   for (const node of await troubledGpuNodes(source.cluster)) reports.push(await diagnoseNode(inquiry, node));
   return reports.filter(({ findings }) => findings.length > 0);
 }

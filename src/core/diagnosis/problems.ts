@@ -4,7 +4,8 @@ import { formatRef, nodeRef, podRef, type Ref } from '../cluster/ref';
 import type { Source } from '../cluster/source';
 import { refreshDevices } from '../devices/load';
 import type { Code } from '../report/catalogue';
-import type { Report, Severity } from '../report/report';
+import type { Confidence, Report, Severity } from '../report/report';
+import { diagnoseFailedJob, failedJobsToSweep } from './failed-jobs';
 import { Inquiry } from './inquiry';
 import { diagnoseNode } from './node';
 import { diagnosePod } from './pod';
@@ -15,8 +16,6 @@ import { likePods, podsToSweep, workloadsToSweep } from './sweep';
 import { warmUp } from './warm-up';
 import { diagnoseCreation } from './workload';
 
-export { troubledPods } from './suspects';
-
 /** One cause on a workload's like pods, or on any number of nodes. */
 export interface Problem {
   /** Stays the same while the problem lasts. */
@@ -26,6 +25,9 @@ export interface Problem {
   members: Ref[];
   code: Code;
   severity: Severity;
+  confidence: Confidence;
+  /** The other causes that the same evidence allows. */
+  alternatives?: Code[];
   /** As found on the first member. */
   title: string;
   /** The one node on which the workload fails. */
@@ -33,26 +35,34 @@ export interface Problem {
 }
 
 /** What a subject's report says of its problem, if it has one. */
-export type Cause = Omit<Problem, 'members'> | undefined;
+type Cause = Omit<Problem, 'members'> | undefined;
+
+/** A subject's cause, and the source that it was read from. */
+export interface Answer {
+  cause: Cause;
+  from: Source;
+}
 
 export interface ProblemOptions {
   namespace?: string;
   pause?: Pause;
   /** Carries answers from one call to the next. Without it, every subject is examined now. */
-  rota?: Rota<Cause>;
+  rota?: Rota<Answer>;
 }
 
 function causeIn(report: Report | undefined): Cause {
   const cause = report?.findings[0];
   if (!report || !cause || cause.severity === 'info') return undefined;
   const { subject, owner, comparison } = report;
-  const { code, severity, title } = cause;
-  const id = subject.kind === 'Node' ? `nodes ${code}` : `${formatRef(owner ?? subject)} ${code}`;
+  const { code, severity, confidence, alternatives, title } = cause;
+  // A guess about one node does not share the row of what is known about another.
+  const nodes = confidence === 'possible' ? 'possibly nodes' : 'nodes';
+  const id = `${subject.kind === 'Node' ? nodes : formatRef(owner ?? subject)} ${code}`;
   const suspect = code === 'hardware/suspect-node' ? comparison?.suspect : undefined;
-  return { id, subject: owner ?? subject, code, severity, title, suspect };
+  return { id, subject: owner ?? subject, code, severity, confidence, alternatives, title, suspect };
 }
 
-type Suspect = Turn<Cause> & { members: [Ref, ...Ref[]] };
+type Suspect = Turn<Answer> & { members: [Ref, ...Ref[]] };
 
 /** The nodes, the groups of like pods and the workloads to diagnose. */
 async function suspectsOf(inquiry: Inquiry, namespace?: string): Promise<Suspect[][]> {
@@ -67,7 +77,7 @@ async function suspectsOf(inquiry: Inquiry, namespace?: string): Promise<Suspect
     basis,
     async examine() {
       await options.pause?.();
-      return causeIn(await diagnose());
+      return { cause: causeIn(await diagnose()), from: source };
     },
   });
   await options.pause?.();
@@ -78,14 +88,18 @@ async function suspectsOf(inquiry: Inquiry, namespace?: string): Promise<Suspect
   await options.pause?.();
   // Why a pod has no node rests on the whole cluster.
   const basisOf = (pod: Pod): unknown[] => (isUnscheduled(pod) ? [pod, source.cluster.revision] : [pod]);
-  const pods = likePods(await podsToSweep(inquiry, namespace)).flatMap(([pod, ...like]) =>
+  const swept = await podsToSweep(inquiry, namespace);
+  const pods = likePods(swept).flatMap(([pod, ...like]) =>
     pod ? suspect([podRef(pod), ...like.map(podRef)], basisOf(pod), () => diagnosePod(inquiry, pod)) : [],
   );
   await options.pause?.();
   const workloads = (await workloadsToSweep(inquiry, namespace)).map((owner) =>
     suspect([owner.ref], [owner.object?.metadata.resourceVersion], () => diagnoseCreation(inquiry, owner)),
   );
-  return [nodes, pods, workloads];
+  const failedJobs = (await failedJobsToSweep(inquiry, swept, namespace)).map((job) =>
+    suspect([job.ref], [], () => diagnoseFailedJob(inquiry, job)),
+  );
+  return [nodes, pods, workloads, failedJobs];
 }
 
 /** What is wrong in a cluster, errors first. */
@@ -100,7 +114,7 @@ export async function findProblems(
   await rota?.survey(suspects, source.observedAt());
   const problems = new Map<string, Problem>();
   for (const { key, members, examine } of suspects.flat()) {
-    const cause = rota ? rota.answerTo(key) : await examine();
+    const cause = (rota ? rota.answerTo(key) : await examine())?.cause;
     const known = cause && problems.get(cause.id);
     if (known) for (const member of members) known.members.push(member);
     else if (cause) problems.set(cause.id, { ...cause, members });

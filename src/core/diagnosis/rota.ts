@@ -43,6 +43,10 @@ export class Rota<T> {
     return this.known.get(key)?.answer;
   }
 
+  answers(): T[] {
+    return [...this.known.values()].map(({ answer }) => answer);
+  }
+
   private isDue({ key, basis }: Turn<T>, now: number): boolean {
     const last = this.known.get(key);
     if (!last || now - last.at >= DUE_AFTER_MS) return true;

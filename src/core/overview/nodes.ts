@@ -8,7 +8,7 @@ import type { Pod } from '../cluster/objects/pod';
 import { formatRef, nodeRef } from '../cluster/ref';
 import { describeSharing } from '../devices/sharing';
 import type { Problem } from '../diagnosis/problems';
-import { CATALOGUE } from '../report/catalogue';
+import { causeName, causeTitle } from './cause';
 import { describeStock } from './gpu-totals';
 import { facts, lines, type Row } from './row';
 
@@ -26,7 +26,7 @@ export function summarizeNode(node: Node, cluster: Cluster, problem: Problem | u
   const faults = nodeFaults(node);
   // The faults already say what a code of these two families does.
   const deeper = problem && (faults.length === 0 || !/^(gpu|scheduling)\//.test(problem.code));
-  if (deeper) faults.unshift(CATALOGUE[problem.code].name());
+  if (deeper) faults.unshift(causeName(problem));
   const status = problem?.severity ?? (faults.length > 0 ? 'warning' : undefined);
   return { node, gpu: isGpuNode(node), stock: gpuStock(node, cluster), faults, status, problem };
 }
@@ -59,7 +59,7 @@ export function nodeRow({ node, stock, faults, status, problem }: NodeSummary, c
     ),
     tooltip: lines(
       formatRef(subject),
-      problem?.title,
+      problem && causeTitle(problem),
       facts(...faults),
       model && t('Model: {0}', model),
       ...stock.map(stockLine),

@@ -1,12 +1,13 @@
 import { t } from '@vscode/l10n';
 import { formatRef, podRef, type Ref } from '../cluster/ref';
+import { allClear, allClearLabel, mayBeMore, whatWasChecked } from '../report/all-clear';
 import { groupRow } from './groups';
 import { describeNodes, gpuResidents, nodeRow, summarizeNode, type NodeSummary } from './nodes';
 import type { Overview } from './overview';
 import { paged } from './paging';
 import { namespaceRow, podRow, summarizePod, worstPodFirst } from './pods';
 import { problemRow } from './problems';
-import type { Branch, Row } from './row';
+import { lines, type Branch, type Row } from './row';
 
 /** The top rows of the sidebar. */
 export function sections({ namespace, problems, gpuNodes, gpuPods, gaps }: Overview): Row[] {
@@ -34,7 +35,8 @@ export function rowsOf(overview: Overview, branch: Branch): Row[] {
   const toNodeRow = (summary: NodeSummary): Row => nodeRow(summary, cluster);
   switch (branch.of) {
     case 'problems':
-      return problems.length > 0 ? paged(problems, branch, problemRow) : [noProblems(overview)];
+      if (problems.length === 0) return [noProblems(overview)];
+      return [...paged(problems, branch, problemRow), ...(branch.page ? [] : moreProblems(overview))];
     case 'problem':
       return paged(problems.find(({ id }) => id === branch.key)?.members ?? [], branch, (member) =>
         memberRow(overview, member),
@@ -97,10 +99,17 @@ function note(label: string, status?: Row['status']): Row {
   return { key: 'note', type: 'note', label, status };
 }
 
-function noProblems({ cluster, namespace, unexamined }: Overview): Row {
-  if (unexamined > 0) return note(t('Looking for problems…'));
-  const sawAll = cluster.nodeCoverage().seen === 'all' && cluster.podCoverage(namespace).seen === 'all';
-  return sawAll ? note(t('No problems found'), 'well') : note(t('No problems in what is visible'));
+function noProblems({ checked, unexamined, isStale, gaps }: Overview): Row {
+  if (isStale) return note(t('Out of date, so problems cannot be ruled out'), 'warning');
+  if (!checked || unexamined > 0) return note(t('Looking for problems…'));
+  const status = ({ complete: 'well', limited: undefined, unanswered: 'warning' } as const)[checked.extent];
+  const description = checked.extent === 'unanswered' ? gaps[0]?.why : whatWasChecked(checked);
+  return { ...note(allClearLabel(checked), status), description, tooltip: lines(allClear(checked), description) };
+}
+
+function moreProblems({ checked }: Overview): Row[] {
+  const more = checked && mayBeMore(checked);
+  return more ? [note(more, 'warning')] : [];
 }
 
 function noGpuNodes({ cluster }: Overview): Row {

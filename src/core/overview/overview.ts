@@ -1,3 +1,4 @@
+import type { Checked, Conclusion } from '../cluster/audit';
 import type { Cluster } from '../cluster/cluster';
 import { distinctUnseen, type Unseen } from '../cluster/coverage';
 import { isGpuPod } from '../cluster/gpu';
@@ -18,6 +19,10 @@ export interface Overview {
   namespace?: string;
   problems: readonly Problem[];
   unexamined: number;
+  /** How far the search for the problems went. Without it, nothing is called well. */
+  checked?: Checked;
+  /** Set while the rows are out of date. */
+  isStale?: boolean;
   /** The worst problem of each pod and node, by `formatRef`. */
   problemOf: ReadonlyMap<string, Problem>;
   /** Worst first, as are the other lists of nodes and pods. */
@@ -30,7 +35,7 @@ export interface Overview {
   gaps: Unseen[];
 }
 
-export interface OverviewOptions {
+export interface OverviewOptions extends Partial<Conclusion> {
   /** Narrows the pods. Nodes belong to no namespace. */
   namespace?: string;
   /** How many subjects have not been diagnosed yet. */
@@ -41,7 +46,7 @@ export interface OverviewOptions {
 export async function buildOverview(
   cluster: Cluster,
   problems: readonly Problem[],
-  { namespace, unexamined = 0, pause }: OverviewOptions = {},
+  { namespace, unexamined = 0, pause, checked, unseen = [] }: OverviewOptions = {},
 ): Promise<Overview> {
   const suspicions = new Map(problems.map((it) => [it.suspect, { ...it, severity: 'warning' as const }]));
   const problemOf = new Map(
@@ -80,16 +85,18 @@ export async function buildOverview(
     describeNodes(some);
   }
   const coverage = [cluster.nodeCoverage(), cluster.podCoverage(namespace), cluster.podCoverage()];
+  const assumed = coverage.filter(({ seen }) => seen === 'all').map((it) => it.unseen);
   return {
     cluster,
     namespace,
     problems,
     unexamined,
+    checked,
     problemOf,
     gpuNodes,
     otherNodes: nodes.filter(({ gpu }) => !gpu),
     groups,
     gpuPods,
-    gaps: distinctUnseen(coverage.filter(({ seen }) => seen !== 'all').map(({ unseen }) => unseen)),
+    gaps: distinctUnseen([...unseen, ...coverage.map((it) => it.unseen)]).filter((gap) => !assumed.includes(gap)),
   };
 }

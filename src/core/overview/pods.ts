@@ -9,6 +9,7 @@ import { specRequests } from '../cluster/requests';
 import { claimedGpus } from '../devices/gpus';
 import type { Problem } from '../diagnosis/problems';
 import { gpuCount } from '../report/words';
+import { causeTitle } from './cause';
 import { describeAmounts } from './gpu-totals';
 import { facts, lines, statusRank, type Row } from './row';
 
@@ -53,7 +54,7 @@ export function podRow({ pod, status, problem }: PodSummary, beneath: 'node' | '
     ),
     tooltip: lines(
       formatRef(subject),
-      problem?.title,
+      problem && causeTitle(problem),
       t('Status: {0}', state),
       nodeName && t('Node: {0}', nodeName),
       ...[...specRequests(pod.spec)].flatMap(([name, count]) =>

@@ -1,11 +1,12 @@
 import { t } from '@vscode/l10n';
 import { formatRef } from '../cluster/ref';
 import type { Problem } from '../diagnosis/problems';
-import { CATALOGUE } from '../report/catalogue';
+import { causeName, causeTitle } from './cause';
 import { describePodCount } from './pods';
 import { facts, lines, type Row } from './row';
 
-export function problemRow({ id, subject, members, code, severity, title, suspect }: Problem): Row {
+export function problemRow(problem: Problem): Row {
+  const { id, subject, members, code, severity, suspect } = problem;
   const [first = subject] = members;
   const many = members.length > 1;
   const manyNodes = many && first.kind === 'Node';
@@ -14,8 +15,8 @@ export function problemRow({ id, subject, members, code, severity, title, suspec
     key: id,
     type: 'problem',
     label: manyNodes ? count : subject.name,
-    description: facts(CATALOGUE[code].name(), many && !manyNodes && count, subject.namespace),
-    tooltip: lines(title, facts(!manyNodes && formatRef(subject), many && count, code)),
+    description: facts(causeName(problem), many && !manyNodes && count, subject.namespace),
+    tooltip: lines(causeTitle(problem), facts(!manyNodes && formatRef(subject), many && count, code)),
     status: severity,
     subject: manyNodes ? undefined : subject,
     diagnose: first,

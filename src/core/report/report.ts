@@ -1,3 +1,4 @@
+import type { Checked } from '../cluster/audit';
 import type { Unseen } from '../cluster/coverage';
 import type { Ref } from '../cluster/ref';
 import type { FilterName, Verdict } from '../scheduling/blocker';
@@ -70,6 +71,8 @@ export interface Report extends Exhibits {
   owner?: Ref;
   /** One sentence on the subject's state, for when no finding leads. */
   summary?: string;
+  /** How far the search went, where it found no cause in a cluster. */
+  checked?: Checked;
   /** Root cause first. */
   findings: Finding[];
   progress?: Progress;

@@ -44,7 +44,12 @@ export class DumpReader {
         else await (holdsObjects(file) ? this.readObjects(file) : this.mustGather.read(file));
       } catch (error) {
         const why = whyUnreadable(file.parts.join('/'), error);
-        this.recording.gaps.push({ resource: resourceByName(file), namespace: namespaceByPlace(file), why });
+        this.recording.gaps.push({
+          resource: resourceByName(file),
+          namespace: namespaceByPlace(file),
+          why,
+          failed: true,
+        });
       }
       this.signal?.throwIfAborted();
     }
@@ -87,7 +92,7 @@ export class DumpReader {
     const shelves = await this.recording.addInSlices({ ...batch, namespace });
     for (const { resource } of batch.continues ? shelves : []) {
       const why = t('{0} holds only one page of its list. Save it again without a limit.', file.parts.join('/'));
-      this.recording.gaps.push({ resource: nameOf(resource), namespace, why });
+      this.recording.gaps.push({ resource: nameOf(resource), namespace, why, failed: true });
     }
   }
 }

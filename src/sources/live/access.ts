@@ -9,9 +9,12 @@ import { hasStatus, isForbidden, reasonOf } from './errors';
 /** Why a request failed: the permission that it needs, or what went wrong. */
 function whyUnseen(error: unknown, verb: 'get' | 'list', resource: string, namespace?: string): Omit<Unseen, 'what'> {
   if (hasStatus(error, 403) && error.detail?.includes('User "system:anonymous"')) {
-    return { why: t("The request arrived without a login. Check the context's user in the kubeconfig.") };
+    const why = t("The request arrived without a login. Check the context's user in the kubeconfig.");
+    return { why, failed: true };
   }
-  return isForbidden(error) ? { why: lackOf(verb, resource, namespace), refused: true } : { why: reasonOf(error) };
+  return isForbidden(error)
+    ? { why: lackOf(verb, resource, namespace), refused: true }
+    : { why: reasonOf(error), failed: true };
 }
 
 export function failedGet(error: unknown, what: string, resource: string, namespace?: string): Reading<never> {

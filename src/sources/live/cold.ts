@@ -3,10 +3,8 @@ import { isUnscheduled, type Pod } from '../../core/cluster/objects/pod';
 import { qualifiedName, type Ref } from '../../core/cluster/ref';
 import { ClusterStore } from '../../core/cluster/store';
 import { refreshDevices } from '../../core/devices/load';
-import { diagnose } from '../../core/diagnosis/diagnose';
-import { Inquiry } from '../../core/diagnosis/inquiry';
+import { diagnose, diagnoseSubject } from '../../core/diagnosis/diagnose';
 import { resolveSubject, type Subject } from '../../core/diagnosis/subject';
-import { diagnoseWorkload } from '../../core/diagnosis/workload';
 import type { Report } from '../../core/report/report';
 import { Excerpt, type Part } from './excerpt';
 import { escapeField } from './lists';
@@ -71,7 +69,7 @@ async function diagnoseParts(
     // To find a workload by its name again would take every pod.
     const report =
       'workload' in subject
-        ? refreshDevices(view).then(() => diagnoseWorkload(new Inquiry(view), subject.workload))
+        ? refreshDevices(view).then(async () => (await diagnoseSubject(view, subject)).report)
         : diagnose(view, ref);
     await Promise.allSettled([report]);
     const { lacks } = excerpt;

@@ -8,13 +8,14 @@ import { eventsAbout } from '../answers';
 import { nameOf } from '../resource';
 import { failedList } from './access';
 import type { Api } from './api';
-import { isNotFound } from './errors';
+import { isForbidden, isNotFound } from './errors';
 import { listAll, PAGE_SIZE } from './pages';
 import { isPathSafe, resourcePath } from './paths';
 import { Recent } from './recent';
 import type { WatchedLists } from './watched-lists';
 
 const KEEP_MS = 2000;
+const KEEP_GROUPS_MS = 30_000;
 /** The server reads all of a namespace's events for each selector, so past this many we ask for them all once. */
 const MAX_EVENT_SELECTORS = 10;
 
@@ -28,6 +29,7 @@ export class Lists {
   watched?: WatchedLists;
 
   private readonly recent = new Recent<Listing<unknown>>(KEEP_MS);
+  private readonly absentGroups = new Recent<boolean>(KEEP_GROUPS_MS);
 
   constructor(private readonly api: Api) {}
 
@@ -43,6 +45,11 @@ export class Lists {
     return this.recent.get(key, () => this.ask(key, kind, namespace, fieldSelector)) as Promise<Listing<T>>;
   }
 
+  /** Makes the next question go to the server. */
+  forget(): void {
+    this.recent.clear();
+  }
+
   async events(about: Ref & { uid?: string }): Promise<Listing<Event>> {
     // The events of an object without a namespace are kept in `default`.
     const namespace = about.namespace ?? 'default';
@@ -53,6 +60,12 @@ export class Lists {
     const selector = `involvedObject.kind=${escapeField(about.kind)},involvedObject.name=${escapeField(about.name)}`;
     const listing = await this.list(KINDS.Event, namespace, askForAll ? undefined : selector);
     return { ...listing, items: eventsAbout(listing.items, about) };
+  }
+
+  /** The server refuses a list before it looks whether it has the kind. Anyone may ask which groups it has. */
+  private lacksGroup({ group }: KindInfo): Promise<boolean> {
+    if (!group.includes('.')) return Promise.resolve(false);
+    return this.absentGroups.get(group, () => this.api.json({ path: `/apis/${group}` }).then(() => false, isNotFound));
   }
 
   private async ask<T extends { metadata: Metadata }>(
@@ -68,6 +81,7 @@ export class Lists {
         if (list.items.length > PAGE_SIZE && !fieldSelector) void this.watched?.keep(key, request, list);
         return { ...SEEN_ALL, items: list.items };
       } catch (error) {
+        if (isForbidden(error) && (await this.lacksGroup(kind))) break;
         if (!isNotFound(error)) return { ...failedList(error, kind, namespace), items: [] };
       }
     }

@@ -78,7 +78,7 @@ export class LiveModel {
   async loadEarly(namespace: string): Promise<void> {
     const own = new Mirror(this.api, podsOf(this.store, namespace), this.onChange);
     await Promise.all([this.loadNodes(), own.load()]);
-    const unseen = { what: describeList(KINDS.Pod), why: t('They are still being read.') };
+    const unseen = { what: describeList(KINDS.Pod), why: t('They are still being read.'), failed: true };
     Object.assign(this.store.coverage, { pods: { seen: 'part', unseen }, namespaces: new Set([namespace]) });
     void this.loadRest(namespace);
   }

@@ -8,6 +8,10 @@ export class Recent<T> {
     return this.answers.keys();
   }
 
+  clear(): void {
+    this.answers.clear();
+  }
+
   get(key: string, ask: () => Promise<T>): Promise<T> {
     let answer = this.answers.get(key);
     if (!answer) {

@@ -1,3 +1,4 @@
+import { t } from '@vscode/l10n';
 import { KINDS, type Kind, type KindInfo, type ObjectOf } from '../../core/cluster/kinds';
 import type { Event } from '../../core/cluster/objects/event';
 import type { Ref } from '../../core/cluster/ref';
@@ -35,6 +36,7 @@ export class ServerSource implements LiveSource {
   private readonly lists: Lists;
   private readonly logs: Logs;
   private readonly discovery: Discovery;
+  private wasStale = false;
 
   constructor(
     readonly origin: LiveSource['origin'],
@@ -109,6 +111,12 @@ export class ServerSource implements LiveSource {
     return this.model.health();
   }
 
+  staleness(): string | undefined {
+    const health = this.health();
+    if (health.state !== 'stale') return undefined;
+    return t('Out of date since {0}; reconnecting. {1}', new Date(health.since).toLocaleTimeString(), health.why);
+  }
+
   podsRead(): number | undefined {
     return this.model.podsRead();
   }
@@ -120,6 +128,10 @@ export class ServerSource implements LiveSource {
 
   /** Each listener runs on its own, so that one that throws cannot break the watch. */
   private changed(): void {
+    const isStale = this.health().state === 'stale';
+    // What was asked during an outage has failed, or still hangs.
+    if (this.wasStale && !isStale) this.lists.forget();
+    this.wasStale = isStale;
     this.listeners.forEach((listener) => queueMicrotask(listener));
   }
 }

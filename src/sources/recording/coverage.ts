@@ -31,7 +31,10 @@ export class RecordedCoverage {
     const holdsSome = shelf !== undefined && (namespace ? shelf.heldIn.has(namespace) : shelf.objects.size > 0);
     const what = describeList(resource, namespace);
     const command = listCommand(resource, namespace);
-    const lacking = (why: string): Coverage => ({ seen: holdsSome ? 'part' : 'none', unseen: { what, why } });
+    const lacking = (why: string, failed?: boolean): Coverage => ({
+      seen: holdsSome ? 'part' : 'none',
+      unseen: { what, why, ...(failed && { failed }) },
+    });
     const assumed = (): Coverage => ({
       seen: 'all',
       unseen: {
@@ -41,7 +44,7 @@ export class RecordedCoverage {
     });
 
     const gap = this.recording.gapIn(resource, namespace);
-    if (gap) return lacking(gap.why);
+    if (gap) return lacking(gap.why, gap.failed);
     if (resource === KINDS.Node && holdsSome) {
       const missing = shelf.typed ? undefined : this.signOfOtherNodes();
       return missing ? lacking(missing) : SEEN_ALL;

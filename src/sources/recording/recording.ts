@@ -23,6 +23,8 @@ export interface Gap {
   resource?: string;
   namespace?: string;
   why: string;
+  /** The dump was meant to hold it. */
+  failed?: boolean;
 }
 
 /** What a recording holds of one kind. */

@@ -8,7 +8,7 @@ function oneOf<const T extends string>(...words: T[]): Shape<T> {
 }
 
 const raw: Shape<RawObject> = (value) => (isRecord(value) ? value : undefined);
-const unseen = object({ refused: flag }, { what: text, why: text });
+const unseen = object({ refused: flag, failed: flag }, { what: text, why: text });
 const coverage: Shape<Coverage> = object({ unseen }, { seen: oneOf('all', 'part', 'none') });
 
 function reading<T>(value: Shape<T>): Shape<Reading<T>> {

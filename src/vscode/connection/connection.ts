@@ -87,10 +87,7 @@ export class Connection {
 
   /** Why the data may be out of date, while it may. */
   staleness(): string | undefined {
-    const health = this.live?.health();
-    if (health?.state !== 'stale') return undefined;
-    const since = new Date(health.since).toLocaleTimeString();
-    return t('Out of date since {0}; reconnecting. {1}', since, health.why);
+    return this.source.staleness?.();
   }
 
   /** Whether an action still runs on it, after the session has closed it. */

@@ -1,33 +1,43 @@
 import { t } from '@vscode/l10n';
 import type { Ref } from '../../core/cluster/ref';
 import { UserError } from '../../core/cluster/user-error';
+import { onlyVisibleNamespace } from '../../core/diagnosis/namespace';
+import { survey } from '../../core/diagnosis/survey';
 import { matching, nodeChoices, podChoices, workloadChoices, type Choice } from '../../core/overview/choices';
+import { whyUnanswered } from '../../core/report/all-clear';
 import type { Connection } from '../connection/connection';
 import { pauser } from '../pauser';
 import { chooseRef, MATCHES_SHOWN } from '../sidebar/find-picker';
 import { withSidebarProgress } from '../sidebar/view';
 
-function choose(choices: Choice[], placeholder: string, none: string): Promise<Ref | undefined> {
-  if (choices.length === 0) throw new UserError(none.trim());
-  return chooseRef(placeholder, (text) => matching(choices, text, MATCHES_SHOWN));
+/** `caveat` says why there may be more than these. */
+function choose(choices: Choice[], placeholder: string, none: string, caveat?: string): Promise<Ref | undefined> {
+  if (choices.length === 0) throw new UserError([none.trim(), caveat].filter(Boolean).join(' '));
+  return chooseRef(placeholder, (text) => matching(choices, text, MATCHES_SHOWN), caveat);
 }
 
-export function chooseNode({ source: { cluster } }: Connection): Promise<Ref | undefined> {
+export function chooseNode({ source }: Connection): Promise<Ref | undefined> {
+  const { cluster } = source;
   const none = t('No node is visible. {0}', cluster.nodeCoverage().unseen?.why ?? '');
-  return choose(nodeChoices(cluster), t('Choose a node to diagnose'), none);
+  return choose(nodeChoices(cluster), t('Choose a node to diagnose'), none, source.staleness?.());
 }
 
 export async function choosePod(
-  { source: { cluster } }: Connection,
+  { source }: Connection,
   namespace?: string,
   placeholder = t('Choose a pod to diagnose'),
 ): Promise<Ref | undefined> {
+  const { cluster } = source;
   const none = t('No pod is visible. {0}', cluster.podCoverage(namespace).unseen?.why ?? '');
   const choices = await withSidebarProgress(podChoices(cluster, namespace, pauser()));
-  return choose(choices, placeholder, none);
+  return choose(choices, placeholder, none, source.staleness?.());
 }
 
-export async function chooseWorkload({ source }: Connection, namespace?: string): Promise<Ref | undefined> {
-  const choices = await withSidebarProgress(workloadChoices(source, namespace, pauser()));
-  return choose(choices, t('Choose a workload to diagnose'), t('No workload is visible. Try another namespace.'));
+export async function chooseWorkload({ source }: Connection, chosen?: string): Promise<Ref | undefined> {
+  const namespace = chosen ?? onlyVisibleNamespace(source);
+  const search = survey(source, namespace, (audit) => workloadChoices(audit, namespace, pauser()));
+  const { found, ...conclusion } = await withSidebarProgress(search);
+  const caveat = whyUnanswered(conclusion);
+  const none = caveat ? '' : t('No workload is visible. Try another namespace.');
+  return choose(found, t('Choose a workload to diagnose'), none, caveat);
 }

@@ -2,18 +2,19 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { gpuRequests } from '../../core/cluster/gpu';
 import { podRef, type Ref } from '../../core/cluster/ref';
-import { troubledPods } from '../../core/diagnosis/problems';
+import { surveyPods } from '../../core/diagnosis/survey';
 import { describeAmounts } from '../../core/overview/gpu-totals';
 import { facts } from '../../core/overview/row';
+import { noPodInTrouble, whyUnanswered } from '../../core/report/all-clear';
 import type { Connection } from '../connection/connection';
 import { withoutLinks } from '../messages';
 
 type Item = vscode.QuickPickItem & { ref?: Ref };
 
 export async function chooseTroubledPod(connection: Connection, namespace?: string): Promise<Ref | undefined> {
-  const troubled = troubledPods(connection.source.cluster, namespace);
+  const { found: troubled, ...conclusion } = await surveyPods(connection.source, namespace);
   if (troubled.length === 0) {
-    void offerWorkloads(describeNone(connection, namespace));
+    void offerWorkloads(noPodInTrouble(conclusion, connection.label));
     return undefined;
   }
   const items = troubled.flatMap(({ pod, gpu, state }, index): Item[] => {
@@ -23,7 +24,8 @@ export async function chooseTroubledPod(connection: Connection, namespace?: stri
     return [...(troubled[index - 1]?.gpu === gpu ? [] : [heading]), { label: ref.name, description, ref }];
   });
   const placeHolder = t('Choose a pod to diagnose in {0}', connection.label);
-  return (await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true }))?.ref;
+  const title = whyUnanswered(conclusion);
+  return (await vscode.window.showQuickPick(items, { title, placeHolder, matchOnDescription: true }))?.ref;
 }
 
 /** A job that a queue or a quota holds back has no pod to choose. */
@@ -32,14 +34,4 @@ async function offerWorkloads(none: string): Promise<void> {
   if (await vscode.window.showInformationMessage(withoutLinks(message), t('Diagnose Workload'))) {
     await vscode.commands.executeCommand('gpuDoctor.diagnoseWorkload');
   }
-}
-
-function describeNone({ source, label }: Connection, namespace: string | undefined): string {
-  const { seen, unseen } = source.cluster.podCoverage(namespace);
-  if (seen !== 'all') {
-    return t('No pod that is visible in {0} is in trouble, but some are not visible. {1}', label, unseen?.why ?? '');
-  }
-  return namespace === undefined
-    ? t('No pod in {0} is Pending or failing.', label)
-    : t('No pod in the namespace {0} of {1} is Pending or failing.', namespace, label);
 }

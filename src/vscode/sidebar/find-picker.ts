@@ -16,7 +16,11 @@ export function chooseByName(cluster: Cluster): Promise<Ref | undefined> {
 }
 
 /** Searches as the user types: a list of every pod of a large cluster would freeze the picker. */
-export function chooseRef(placeholder: string, find: (text: string) => Choice[]): Promise<Ref | undefined> {
+export function chooseRef(
+  placeholder: string,
+  find: (text: string) => Choice[],
+  title?: string,
+): Promise<Ref | undefined> {
   const picker = vscode.window.createQuickPick<vscode.QuickPickItem & { ref: Ref }>();
   const search = (text: string): void => {
     picker.items = find(text).map(({ ref, description }) => ({
@@ -27,7 +31,7 @@ export function chooseRef(placeholder: string, find: (text: string) => Choice[])
       alwaysShow: true,
     }));
   };
-  picker.placeholder = placeholder;
+  Object.assign(picker, { placeholder, title });
   picker.onDidChangeValue(search);
   search('');
   picker.show();

@@ -2,8 +2,9 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Pause } from '../../core/cluster/pause';
 import type { Ref } from '../../core/cluster/ref';
-import { findProblems, type Cause } from '../../core/diagnosis/problems';
+import type { Answer } from '../../core/diagnosis/problems';
 import { Rota } from '../../core/diagnosis/rota';
+import { surveyProblems } from '../../core/diagnosis/survey';
 import { pathTo } from '../../core/overview/find';
 import { buildOverview } from '../../core/overview/overview';
 import { facts } from '../../core/overview/row';
@@ -38,9 +39,11 @@ export class Sidebar implements vscode.Disposable {
   readonly view: vscode.TreeView<Entry>;
   private readonly refresher: Refresher;
   /** Whose rows the tree holds. */
-  private shown?: { key: string; namespace?: string };
+  private shown?: { key: string; namespace?: string; revision: number };
+  /** Why the rows may be out of date. It stays after an outage, until they have been renewed. */
+  private stale?: string;
   private failure?: string;
-  private rota?: Rota<Cause>;
+  private rota?: Rota<Answer>;
 
   constructor(private readonly session: Session) {
     this.view = vscode.window.createTreeView(VIEW_ID, { treeDataProvider: this.tree });
@@ -55,8 +58,10 @@ export class Sidebar implements vscode.Disposable {
       session.onDidChange(() => this.follow()),
       session.onDidProgress(() => this.updateHeader()),
       session.onDidChangeCluster(() => {
+        const stale = session.connection?.staleness();
+        if (stale) this.markStale(stale);
+        this.refresher.follow(stale !== undefined);
         this.updateHeader();
-        this.refresher.request();
       }),
     );
   }
@@ -85,7 +90,7 @@ export class Sidebar implements vscode.Disposable {
     this.failure = undefined;
     this.rota = connection?.source.origin.type === 'live' ? new Rota() : undefined;
     if (!this.shown || this.shown.key !== connection?.key || this.shown.namespace !== namespace) {
-      this.shown = undefined;
+      this.shown = this.stale = undefined;
       this.tree.show({ entries: waysForward(state) });
     }
     this.updateHeader();
@@ -97,15 +102,33 @@ export class Sidebar implements vscode.Disposable {
     const { connection, namespace } = this.session;
     if (!connection) return;
     const { rota } = this;
-    const problems = await findProblems(connection.source, { namespace, pause, rota });
+    const { revision } = connection.source.cluster;
+    const staleAtStart = connection.staleness();
+    // In an outage the workloads cannot be read either, and their rows would go as if their problems had.
+    const keepsRows = (): boolean => connection.staleness() !== undefined && this.shown?.revision === revision;
+    if (keepsRows()) return;
+    const { problems, ...conclusion } = await surveyProblems(connection.source, { namespace, pause, rota });
     const unexamined = rota?.unexamined;
-    const overview = await buildOverview(connection.source.cluster, problems, { namespace, unexamined, pause });
+    const overview = await buildOverview(connection.source.cluster, problems, {
+      ...conclusion,
+      namespace,
+      unexamined,
+      pause,
+    });
     await pause();
-    this.shown = { key: connection.key, namespace };
+    if (keepsRows()) return;
+    this.shown = { key: connection.key, namespace, revision };
     this.failure = undefined;
+    this.stale = connection.staleness() ?? staleAtStart;
     this.tree.show({ overview, scope: connection.key });
     this.updateHeader();
     if (rota?.isBehind) this.refresher.request();
+  }
+
+  private markStale(why: string): void {
+    const { overview } = this.tree;
+    this.stale = why;
+    if (overview && this.shown) this.tree.show({ overview: { ...overview, isStale: true }, scope: this.shown.key });
   }
 
   private updateHeader(): void {
@@ -130,7 +153,7 @@ export class Sidebar implements vscode.Disposable {
       case 'failed':
         return state.message;
       case 'open':
-        return this.failure ?? state.connection.staleness() ?? this.progress(state.connection);
+        return this.failure ?? state.connection.staleness() ?? this.stale ?? this.progress(state.connection);
     }
   }
 

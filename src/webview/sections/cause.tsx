@@ -1,5 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { JSX } from 'preact';
+import { extentOfReport } from '../../core/report/all-clear';
+import { CATALOGUE, type Code } from '../../core/report/catalogue';
 import { confidenceLabel, headline, leadingFinding, severityLabel } from '../../core/report/render/view/words';
 import type { Finding, Report } from '../../core/report/report';
 import { Icon } from '../parts/icon';
@@ -14,8 +16,14 @@ export function FindingFacts({ finding: { severity, confidence, code } }: { find
   );
 }
 
+function Alternatives({ codes }: { codes: Code[] }): JSX.Element {
+  const names = codes.map((code) => CATALOGUE[code].name()).join(' / ');
+  return <p>{t('This is a guess. The cause may also be: {0}', names)}</p>;
+}
+
 /** A tick would overstate a subject that is not known to have come all the way, or a log in which we know no line. */
-function isWell({ subject, progress }: Report): boolean {
+function isWell({ subject, progress, checked }: Report): boolean {
+  if (checked && checked.extent !== 'complete') return false;
   return subject.kind !== 'File' && (!progress || progress.passed.includes('running'));
 }
 
@@ -34,12 +42,15 @@ function keepNamesWhole(sentence: string): (JSX.Element | string)[] {
 
 export function Cause({ report }: { report: Report }): JSX.Element {
   const finding = leadingFinding(report);
-  const tone = finding?.severity ?? (isWell(report) ? 'good' : 'info');
+  const { checked } = report;
+  const tone = finding?.severity ?? (isWell(report) ? 'good' : checked?.extent === 'unanswered' ? 'warning' : 'info');
   return (
     <div class="cause">
       <Icon name={tone === 'good' ? 'pass' : tone} tone={tone} />
       <h1 aria-live="polite">{keepNamesWhole(headline(report))}</h1>
       {finding && <FindingFacts finding={finding} />}
+      {finding?.alternatives && <Alternatives codes={finding.alternatives} />}
+      {checked && <p class="faint">{extentOfReport(checked)}</p>}
     </div>
   );
 }

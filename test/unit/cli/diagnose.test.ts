@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { version } from '../../../package.json';
-import { node, pod } from '../../support/objects';
+import { node, pod, workload } from '../../support/objects';
 
 describe('gpu-doctor diagnose', () => {
   let folder, env, dump, largeDump;
@@ -56,11 +56,43 @@ describe('gpu-doctor diagnose', () => {
     assert.match(stdout, /^Pod ml\/trainer\n[^]*\nEvidence\n/);
   });
 
-  it('exits 0 and names -A when a namespace is well or empty', () => {
-    const well = run('diagnose', '--from', dump, '-n', 'web');
-    assert.equal(well.status, 0);
-    assert.match(well.stdout, /No GPU problem was found in the namespace web\. Use -A/);
-    assert.match(run('diagnose', '--from', dump, '-n', 'wbe').stdout, /No pod was found in the namespace wbe\./);
+  it('exits 0, says what was and was not checked, and names -A when a namespace is well', () => {
+    const { status, stdout } = run('diagnose', '--from', dump, '-n', 'web');
+    assert.equal(status, 0);
+    assert.match(
+      stdout,
+      /^Nothing wrong .* namespace web, but not .*\nChecked: nodes, pods\.\n[^]*Use -A[^]*jobs\.batch/,
+    );
+  });
+
+  it('exits 2 for a mistyped namespace, and offers the nearest name', () => {
+    for (const [source, typed, meant] of [
+      [['--from', dump], 'wbe', 'web'],
+      [['--demo'], 'reserch', 'research'],
+    ]) {
+      const { status, stdout, stderr } = run('diagnose', ...source, '-n', typed);
+      assert.deepEqual({ status, stdout }, { status: 2, stdout: '' });
+      assert.match(stderr, new RegExp(`namespace ${typed}.*The nearest name is ${meant}\\.`));
+    }
+  });
+
+  it('gives no all-clear, in any format, for a dump whose Deployments are cut short', () => {
+    const list = (kind, apiVersion, ...items) => JSON.stringify({ apiVersion, kind: `${kind}List`, items });
+    const deployments = list('Deployment', 'apps/v1', workload('Deployment', 'llm', { namespace: 'ml', gpus: 1 }));
+    const cut = path.join(folder, 'cut');
+    fs.mkdirSync(path.join(cut, 'ml'), { recursive: true });
+    fs.writeFileSync(path.join(cut, 'nodes.json'), list('Node', 'v1', node('gpu-a', { gpus: 1 })));
+    fs.writeFileSync(path.join(cut, 'ml/pods.json'), list('Pod', 'v1'));
+    fs.writeFileSync(path.join(cut, 'ml/deployments.json'), deployments.slice(0, -40));
+    const [text, markdown, json, sarif] = ['text', 'markdown', 'json', 'sarif'].map((format) => {
+      const { status, stdout, stderr } = run('diagnose', '--from', cut, '-o', format);
+      assert.equal(status, 2, format);
+      for (const output of [stdout, stderr]) assert.match(output, /deployments\\?\.json is cut short/);
+      return stdout;
+    });
+    for (const output of [text, markdown]) assert.match(output, /^The check is incomplete/);
+    assert.equal(JSON.parse(json).checked.extent, 'unanswered');
+    assert.equal(JSON.parse(sarif).runs[0].invocations[0].executionSuccessful, false);
   });
 
   const refusals = [

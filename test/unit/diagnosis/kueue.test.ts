@@ -147,6 +147,6 @@ describe('a job that Kueue holds', () => {
     const job = workload('Job', 'j', { gpus: 1, spec: { suspend: true } });
     const report = await reportOn([job], { subject: 'Job/j', complete: false });
     assert.deepEqual(causes(report), []);
-    assert.doesNotMatch(JSON.stringify(report.unseen), /kueue/i);
+    assert.doesNotMatch(JSON.stringify([report.summary, report.findings]), /kueue|queue/i);
   });
 });

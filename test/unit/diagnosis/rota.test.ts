@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import { findProblems } from '../../../src/core/diagnosis/problems';
 import { Rota } from '../../../src/core/diagnosis/rota';
+import { surveyProblems } from '../../../src/core/diagnosis/survey';
 import { rowsOf } from '../../../src/core/overview/outline';
 import { buildOverview } from '../../../src/core/overview/overview';
 import { sourceOf } from '../../support/diagnosis';
+import { withFaults } from '../../support/faulty-source';
 import { node, pod, slim } from '../../support/objects';
 
 const crashing = {
@@ -82,9 +84,25 @@ describe('surveys that take turns', () => {
   });
 
   it('do not let the tree say that all is well while some wait', async () => {
-    const { cluster } = sourceOf([node('a', { gpus: 1 })]);
+    const source = sourceOf([node('a', { gpus: 1 })]);
+    const { checked } = await surveyProblems(source);
     const label = async (unexamined) =>
-      rowsOf(await buildOverview(cluster, [], { unexamined }), { of: 'problems' })[0].label;
+      rowsOf(await buildOverview(source.cluster, [], { checked, unexamined }), { of: 'problems' })[0].label;
     assert.deepEqual([await label(1), await label(0)], ['Looking for problems…', 'No problems found']);
+  });
+
+  it('keep the gaps of an answer for as long as they keep the answer', async () => {
+    const starting = (n) => pod(`p${n}`, { gpus: 1, on: 'a', status: { phase: 'Pending' } });
+    let failing = true;
+    const objects = [node('a', { gpus: 50 }), Array.from({ length: 50 }, (_, n) => starting(n))];
+    const source = withFaults(sourceOf(objects), (kind) => failing && kind === 'Event' && 'failed');
+    const [rota, start] = [new Rota(), source.observedAt()];
+    const extents = [];
+    for (const seconds of [0, 1, 2, 90, 91]) {
+      source.observedAt = () => start + seconds * 1000;
+      extents.push((await surveyProblems(source, { rota })).checked.extent);
+      failing = false;
+    }
+    assert.deepEqual(extents, ['unanswered', 'unanswered', 'unanswered', 'complete', 'complete']);
   });
 });

@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { ClusterStore } from '../../../src/core/cluster/store';
+import { surveyProblems } from '../../../src/core/diagnosis/survey';
 import { findByName, pathTo } from '../../../src/core/overview/find';
 import { rowsOf, sections } from '../../../src/core/overview/outline';
 import { buildOverview } from '../../../src/core/overview/overview';
+import { sourceOf } from '../../support/diagnosis';
 import { node, pod, slim } from '../../support/objects';
 
 const clusterOf = (nodes, pods = []) => new ClusterStore(nodes.map(slim), pods.map(slim));
@@ -44,7 +46,6 @@ describe('the overview of a cluster', () => {
     ]);
     assert.ok(rows(overview, 'Nodes')[1].tooltip.includes('Taint: team=ml:NoSchedule'));
     assert.deepEqual(text(overview, 'Nodes', 'a'), ['train: Running · 2 GPUs · ml']);
-    assert.deepEqual(text(overview, 'Problems'), ['No problems found']);
   });
 
   it('does not add slices to whole GPUs', async () => {
@@ -62,6 +63,7 @@ describe('the overview of a cluster', () => {
       subject,
       members,
       severity: 'error',
+      confidence: 'certain',
       title: 'Why.',
     });
     const overview = await buildOverview(cluster, [
@@ -85,11 +87,11 @@ describe('the overview of a cluster', () => {
   });
 
   it('calls no GPU free and no cluster well when pods were not seen', async () => {
-    const cluster = clusterOf([node('a', { gpus: 8 })]);
-    cluster.coverage.pods = { seen: 'none', unseen: { what: 'Pods', why: 'Forbidden.' } };
-    const overview = await buildOverview(cluster, []);
+    const source = sourceOf([node('a', { gpus: 8 })]);
+    source.cluster.coverage.pods = { seen: 'none', unseen: { what: 'Pods', why: 'Forbidden.' } };
+    const overview = await buildOverview(source.cluster, [], await surveyProblems(source));
     assert.deepEqual(text(overview, 'Nodes'), ['a: 8 GPUs']);
-    assert.deepEqual(text(overview, 'Problems'), ['No problems in what is visible']);
+    assert.deepEqual(text(overview, 'Problems'), ['Problems cannot be ruled out: Forbidden.']);
     assert.deepEqual(text(overview, 'GPU Pods'), ['No GPU pods are visible']);
     assert.deepEqual(text(overview, 'Not Visible'), ['Pods: Forbidden.']);
   });

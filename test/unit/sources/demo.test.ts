@@ -25,7 +25,7 @@ describe("the demo cluster's stories", () => {
     const { gpuNodes } = await buildOverview(source.cluster, await findProblems(source));
     const { label, status, description } = nodeRow(gpuNodes[0], source.cluster);
     assert.deepEqual([label, status], ['t4-1', 'error']);
-    assert.ok(description.startsWith(CATALOGUE['plugin/nvml-not-found'].name()), description);
+    assert.ok(description.startsWith(`Likely: ${CATALOGUE['plugin/nvml-not-found'].name()}`), description);
   });
 
   it('mark a suspect node, whose diagnosis is that of the workload that fails there', async () => {

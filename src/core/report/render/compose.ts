@@ -2,7 +2,8 @@ import { t } from '@vscode/l10n';
 import type { Group } from '../../cluster/collections';
 import { distinctUnseen } from '../../cluster/coverage';
 import { formatRef, type Ref } from '../../cluster/ref';
-import type { Report } from '../report';
+import { allClear, mayBeMore, whatWasChecked } from '../all-clear';
+import { needsAttention, type Report } from '../report';
 import { group, indented, line, toned, type Block } from './document';
 import type { Outcome } from './outcome';
 import { chainSection } from './sections/chain';
@@ -52,6 +53,13 @@ function inBrief(reports: Group<Report>, told: Map<string, Ref>): Block[] {
   return [group([subjectBlock(reports), ...causes, indented(helpBlocks(reports[0], told))])];
 }
 
+function extentBlocks({ checked, reports }: Outcome): Block[] {
+  if (!checked) return [];
+  if (!reports.some(needsAttention)) return [group([line(allClear(checked)), line(whatWasChecked(checked))])];
+  const more = mayBeMore(checked);
+  return more ? [line(toned('warning', more))] : [];
+}
+
 function closingBlocks({ closing }: Outcome): Block[] {
   if (!closing) return [];
   const command: Block[] = closing.command ? [{ type: 'code', text: closing.command, language: 'sh' }] : [];
@@ -65,6 +73,7 @@ export function compose(outcome: Outcome): Block[] {
   const layOut = (alike: Group<Report>): Block[] => (compact ? inBrief(alike, told) : inFull(alike));
   return [
     ...(files ? filesSection(files) : groupReports(reports).flatMap(layOut)),
+    ...extentBlocks(outcome),
     ...closingBlocks(outcome),
     ...unseenSection(distinctUnseen([...reports.flatMap((report) => report.unseen), ...unseen])),
   ];

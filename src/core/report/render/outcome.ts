@@ -1,4 +1,6 @@
+import type { Checked } from '../../cluster/audit';
 import type { Unseen } from '../../cluster/coverage';
+import { whyUnanswered } from '../all-clear';
 import type { Finding, Report } from '../report';
 
 export interface LintedFile {
@@ -22,6 +24,13 @@ export interface Outcome {
   compact?: boolean;
   /** Gaps that belong to no one report. */
   unseen?: readonly Unseen[];
-  /** What follows the reports: an all-clear, or where to look next. */
+  /** How far a survey went. */
+  checked?: Checked;
+  /** What follows the reports: where to look next. */
   closing?: { text: string; command?: string };
+}
+
+/** Why the survey, or the report on the one subject, leaves its question open. */
+export function whyOpen(outcome: Outcome): string | undefined {
+  return [outcome, ...outcome.reports].map(whyUnanswered).find(Boolean);
 }

@@ -3,7 +3,8 @@ import { formatRef } from '../../cluster/ref';
 import { CATALOGUE } from '../catalogue';
 import type { Finding, Report, Severity } from '../report';
 import { stringify } from './json';
-import type { Outcome } from './outcome';
+import { whyOpen, type Outcome } from './outcome';
+import { doubted } from './view/words';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
 const LEVELS: Record<Severity, string> = { error: 'error', warning: 'warning', info: 'note' };
@@ -31,7 +32,9 @@ function locationOf({ subject }: Report, { range }: Finding, context: SarifConte
 }
 
 /** SARIF 2.1.0, which code scanning services read. */
-export function renderSarif({ reports, problems = [], unseen = [] }: Outcome, context: SarifContext): string {
+export function renderSarif(outcome: Outcome, context: SarifContext): string {
+  const { reports, unseen = [], checked = reports[0]?.checked } = outcome;
+  const problems = [...(outcome.problems ?? [])].concat(whyOpen(outcome) ?? []);
   const codes = [...new Set(reports.flatMap(({ findings }) => findings.map(({ code }) => code)))];
   const rules = codes.map((id) => ({ id, shortDescription: { text: CATALOGUE[id].name() } }));
   const results = reports.flatMap((report) =>
@@ -41,7 +44,7 @@ export function renderSarif({ reports, problems = [], unseen = [] }: Outcome, co
         ruleId: code,
         ruleIndex: codes.indexOf(code),
         level: LEVELS[severity],
-        message: message([title, explanation, fixes[0]?.title].filter(Boolean).join('\n')),
+        message: message([doubted(title, confidence), explanation, fixes[0]?.title].filter(Boolean).join('\n')),
         locations: [locationOf(report, finding, context)],
         properties: { confidence, evidence, fixes: fixes.map((fix) => ({ title: fix.title, command: fix.command })) },
       };
@@ -57,6 +60,7 @@ export function renderSarif({ reports, problems = [], unseen = [] }: Outcome, co
     invocations: [{ executionSuccessful: problems.length === 0, toolExecutionNotifications }],
     columnKind: 'utf16CodeUnits',
     results,
+    properties: checked && { checked },
   };
   return `${stringify({ $schema: SCHEMA, version: '2.1.0', runs: [run] }, '')}\n`;
 }

@@ -1,4 +1,5 @@
 import { t } from '@vscode/l10n';
+import { extentOfReport } from '../../all-clear';
 import type { Evidence, Finding, Report } from '../../report';
 import { bullets, group, indented, line, section, toned, type Block } from '../document';
 import { confidenceLabel, headline, leadingFinding } from '../view/words';
@@ -26,5 +27,6 @@ function findingBlocks(finding: Finding): Block[] {
 
 export function findingsSection(report: Report): Block[] {
   const summary = leadingFinding(report) ? [] : [line(headline(report))];
-  return [...summary, ...report.findings.flatMap(findingBlocks)];
+  const extent = report.checked ? [line(toned('faint', extentOfReport(report.checked)))] : [];
+  return [...summary, ...extent, ...report.findings.flatMap(findingBlocks)];
 }

@@ -11,6 +11,12 @@ export function confidenceLabel(confidence: Confidence): string {
   return { certain: t('Certain'), likely: t('Likely'), possible: t('Possible') }[confidence];
 }
 
+/** A cause's name or title, for where its confidence has no place of its own. */
+export function doubted(cause: string, confidence: Confidence): string {
+  if (confidence === 'certain') return cause;
+  return confidence === 'likely' ? t('Likely: {0}', cause) : t('Possibly: {0}', cause);
+}
+
 export function riskLabel({ level }: Risk): string {
   return { none: t('No risk'), low: t('Low risk'), medium: t('Medium risk'), high: t('High risk') }[level];
 }

@@ -1,0 +1,49 @@
+import { isGpuPod } from '../cluster/gpu';
+import { namespaceOf, type Pod } from '../cluster/objects/pod';
+import type { Workload } from '../cluster/objects/workload';
+import { controllerOf, jobOutcome, templateOf, type Owner } from '../cluster/owners';
+import type { Report } from '../report/report';
+import { finish } from './finish';
+import type { Inquiry } from './inquiry';
+import { failedJob } from './running/failed-job';
+
+function cronJobOf(job: Workload): string | undefined {
+  const parent = controllerOf(job.metadata);
+  return parent?.kind === 'CronJob' ? `${namespaceOf(job)}/${parent.name}` : undefined;
+}
+
+const bornAt = ({ metadata }: Workload): string => metadata.creationTimestamp ?? '';
+
+/** Tells whether a Job is a CronJob's run that a later one among these Jobs has made good. */
+export function madeGoodAmong(jobs: readonly Workload[]): (job: Workload) => boolean {
+  const lastGood = new Map<string | undefined, string>();
+  for (const job of jobs) {
+    const parent = jobOutcome(job) === 'Complete' ? cronJobOf(job) : undefined;
+    if (parent && bornAt(job) > (lastGood.get(parent) ?? '')) lastGood.set(parent, bornAt(job));
+  }
+  return (job) => (lastGood.get(cronJobOf(job)) ?? '') > bornAt(job);
+}
+
+/** The GPU Jobs that have failed, and for which none of the pods in a survey speaks. */
+export async function failedJobsToSweep(
+  { source }: Inquiry,
+  pods: readonly Pod[],
+  namespace?: string,
+): Promise<Owner[]> {
+  const { items } = await source.list('Job', namespace);
+  const isMadeGood = madeGoodAmong(items);
+  const spokenFor = new Set(pods.map((pod) => `${namespaceOf(pod)}/${controllerOf(pod.metadata)?.name ?? ''}`));
+  return items
+    .filter((job) => jobOutcome(job) === 'Failed' && !job.metadata.deletionTimestamp && !isMadeGood(job))
+    .filter((job) => isGpuPod(templateOf(job)?.spec ?? { containers: [] }))
+    .filter((job) => !spokenFor.has(`${namespaceOf(job)}/${job.metadata.name}`))
+    .map((object) => ({
+      ref: { kind: 'Job', name: object.metadata.name, namespace: namespaceOf(object) },
+      kind: 'Job',
+      object,
+    }));
+}
+
+export function diagnoseFailedJob(inquiry: Inquiry, job: Owner): Promise<Report> {
+  return finish({ inquiry, unseen: [] }, { subject: job.ref, findings: failedJob(job) });
+}
