@@ -4,8 +4,10 @@ import { planFix } from '../../src/actions/apply/plan';
 import { connect } from '../../src/sources/live';
 import { writerFor } from '../../src/sources/live/writer';
 import { sharedLab } from '../lab';
+import { event, reportOn } from '../support/diagnosis';
 import { workload } from '../support/objects';
-import { gpuNode, NVML_MISSING, PLUGIN, pluginSet } from '../support/stack';
+import { KUEUE_WORKLOADS } from '../support/queues';
+import { gpuNode, NVML_MISSING, operand, PLUGIN, pluginSet } from '../support/stack';
 import { boundPods, livePods, refusedPod, reportsOf } from './support';
 
 describe("a fix for the device plugin's DaemonSet, pasted into a shell", function () {
@@ -72,6 +74,50 @@ describe("a fix for the device plugin's DaemonSet, pasted into a shell", functio
       );
     });
   }
+
+  it("never replaces the toolkit's variables in a policy that the diagnosis could not read", async () => {
+    const plugin = operand('plugin', PLUGIN, { state: 'creating', runtimeClassName: 'nvidia' });
+    const seen = [
+      gpuNode('n', { labels: { 'microk8s.io/cluster': 'true' } }),
+      operand('toolkit', 'nvidia-container-toolkit-ctr'),
+      plugin,
+      event('Pod/plugin-n', 'FailedCreatePodSandBox', 'no runtime for "nvidia" is configured', {
+        namespace: 'kube-system',
+      }),
+    ];
+    const { command } = (await reportOn(seen, { subject: 'Node/n' })).findings[0].fixes[0];
+    const names = { kind: 'ClusterPolicy', plural: 'clusterpolicies' };
+    const versions = [{ ...KUEUE_WORKLOADS.spec.versions[0], name: 'v1' }];
+    const definitions = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
+    await lab.request('POST', definitions, {
+      ...KUEUE_WORKLOADS,
+      metadata: { name: 'clusterpolicies.nvidia.com' },
+      spec: { group: 'nvidia.com', scope: 'Cluster', names, versions },
+    });
+    try {
+      await lab.sh('kubectl wait --for=condition=Established crd/clusterpolicies.nvidia.com');
+      const policies = '/apis/nvidia.com/v1/clusterpolicies';
+      const metadata = { name: 'cluster-policy' };
+      await lab.request('POST', policies, {
+        apiVersion: 'nvidia.com/v1',
+        kind: names.kind,
+        metadata,
+        spec: { toolkit: {} },
+      });
+      const variables = async () => (await lab.request('GET', `${policies}/cluster-policy`)).spec.toolkit.env;
+      await lab.sh(command);
+      assert.equal((await variables()).length, 3);
+
+      const own = [{ name: 'KEEP', value: '1' }];
+      await lab.sh(
+        `kubectl patch clusterpolicy/cluster-policy --type merge -p '${JSON.stringify({ spec: { toolkit: { env: own } } })}'`,
+      );
+      await assert.rejects(lab.sh(command));
+      assert.deepEqual(await variables(), own);
+    } finally {
+      await lab.sh('kubectl delete crd/clusterpolicies.nvidia.com');
+    }
+  });
 
   it('lets a plugin past a taint and a selector', async () => {
     await lab.create(

@@ -5,6 +5,7 @@ import type { Node } from '../cluster/objects/node';
 import { nodeRef } from '../cluster/ref';
 import type { Finding, Report } from '../report/report';
 import { finish } from './finish';
+import { onPlatform } from './fixes/on-platform';
 import type { Inquiry, Probe } from './inquiry';
 import { cordonEvidence, cordonRemedies } from './scheduling/causes/cordon';
 import { notReadyFinding } from './scheduling/causes/not-ready';
@@ -39,7 +40,7 @@ export async function diagnoseNode(inquiry: Inquiry, node: Node): Promise<Report
   ];
   return finish(probe, {
     subject: nodeRef(node),
-    findings: [...findings, ...stack.filter((finding) => !faults.includes(finding))],
+    findings: onPlatform([...findings, ...stack.filter((it) => !faults.includes(it))], inquiry.source.cluster),
     ...((isGpuNode(node) || faults.length > 0) && { chain, logs }),
     ...(findings.length === 0 && { summary: summaryOf(probe, node) }),
   });

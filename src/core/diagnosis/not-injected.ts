@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
-import { expectedGpuResource, gpuRequests, NVIDIA_GPU, requestsGpu } from '../cluster/gpu';
+import { expectedGpuResource, gpuRequests, isGpuPod, NVIDIA_GPU, requestsGpu } from '../cluster/gpu';
+import { namespaceOf } from '../cluster/objects/pod';
 import { podRef } from '../cluster/ref';
 import { claimedGpus } from '../devices/gpus';
 import type { Finding } from '../report/report';
@@ -11,8 +12,9 @@ import { setClassFix } from './fixes/set-class';
 import { editContainer, specFix } from './fixes/spec-fix';
 import type { PodCase } from './inquiry';
 import { cudaOf } from './running/compare';
+import { nriAnnotationFix } from './supply/fixes/toolkit';
 import { inquiredClassNeed } from './supply/runtime-class';
-import { stackOn } from './supply/stack';
+import { daemonSetOf, stackOn } from './supply/stack';
 
 function variable(subject: PodCase, container: string, name: string): string | undefined {
   const set = containerNamed(subject, container)?.env?.find((it) => it.name === name);
@@ -31,6 +33,14 @@ export function asksForGpu(subject: PodCase, name: string): boolean {
   if (!container) return requestsGpu(subject.pod.spec);
   const visible = variable(subject, name, 'NVIDIA_VISIBLE_DEVICES') ?? 'void';
   return requestsGpu({ containers: [container] }) || hasClaim(subject, name) || !/^(void|none|)$/.test(visible);
+}
+
+/** Whether it picks GPUs by variable and requests none, as a monitor does. A GPU limit would take a card from others. */
+function watchesGpus(subject: PodCase, name: string): boolean {
+  const container = containerNamed(subject, name);
+  return Boolean(
+    container && asksForGpu(subject, name) && !isGpuPod({ containers: [container] }) && !hasClaim(subject, name),
+  );
 }
 
 /** Sharing layers offer NVIDIA's cards under names of their own, so only these vendors are sure to be others. */
@@ -56,9 +66,10 @@ export async function hintsFor(subject: PodCase, container: string): Promise<Hin
   if (!asksForGpu(subject, container)) return { component, gpuInjected: false };
   if (asksForOtherVendor(subject, container)) return { component, otherVendor: true };
   if (hasClaim(subject, container)) return { component };
-  const { need } = await inquiredClassNeed(subject.inquiry);
+  const { need, forUnrequested, nri } = await inquiredClassNeed(subject.inquiry);
   const hasClass = Boolean(subject.pod.spec.runtimeClassName);
-  if (need === 'needed' && !hasClass) return { component, gpuInjected: false };
+  const unserved = watchesGpus(subject, container) && (nri ?? (forUnrequested && !hasClass));
+  if (unserved || (need === 'needed' && !hasClass)) return { component, gpuInjected: false };
   const suffices = driverSuffices(subject, container);
   if (suffices !== undefined) return { component, gpuInjected: !suffices };
   return { component, ...((hasClass || need === 'not-needed') && { gpuInjected: true }) };
@@ -107,6 +118,35 @@ function hidden(subject: PodCase, finding: Finding, container: string, name: str
   };
 }
 
+/** For a container that is to see the GPUs without holding one. */
+async function unservedWatcher(subject: PodCase, finding: Finding, container: string): Promise<Finding | undefined> {
+  const { inquiry, pod } = subject;
+  const { nri, forUnrequested, evidence } = await inquiredClassNeed(inquiry);
+  if (nri) {
+    const toolkit = stackOn(inquiry.source.cluster, nodeNameOf(subject)).find(({ part }) => part === 'toolkit');
+    return {
+      ...finding,
+      confidence: 'likely',
+      title: t("Container {0} requests no GPU, and the toolkit's NRI plugin has given it none.", container),
+      fixes: [nriAnnotationFix({ toolkit }, namespaceOf(pod), container)],
+    };
+  }
+  if (!forUnrequested || pod.spec.runtimeClassName) return undefined;
+  return {
+    ...finding,
+    confidence: 'likely',
+    title: t(
+      'The container started without its GPU, because the pod does not name the runtime class {0}.',
+      forUnrequested,
+    ),
+    explanation: t(
+      'Under CDI a pod that requests a GPU needs no class, but one that only sets NVIDIA_VISIBLE_DEVICES does.',
+    ),
+    evidence: [...finding.evidence, ...evidence],
+    fixes: [setClassFix(subject, forUnrequested)],
+  };
+}
+
 /** Why a container has no GPU, where its own spec shows that. */
 export async function explainBySpec(
   subject: PodCase,
@@ -114,6 +154,13 @@ export async function explainBySpec(
   container: string,
 ): Promise<Finding | undefined> {
   if (!containerNamed(subject, container)) return undefined;
+  // The images of monitors set the variable themselves, and a DaemonSet with a limit would hold a GPU on every node.
+  const isDaemon =
+    daemonSetOf(subject.pod) !== undefined &&
+    !isGpuPod(subject.pod.spec) &&
+    variable(subject, container, 'NVIDIA_VISIBLE_DEVICES') === undefined;
+  const watcher = (isDaemon || watchesGpus(subject, container)) && (await unservedWatcher(subject, finding, container));
+  if (watcher) return watcher;
   if (!asksForGpu(subject, container))
     return unusedClaim(subject, finding, container) ?? noRequest(subject, finding, container);
   for (const name of ['NVIDIA_VISIBLE_DEVICES', 'CUDA_VISIBLE_DEVICES']) {

@@ -12,6 +12,7 @@ import type { PodCase } from './inquiry';
 import { withNodeCause } from './node-stack';
 import { explainBySpec } from './not-injected';
 import { cudaOf } from './running/compare';
+import { withRuntimeAdvice } from './runtime-advice';
 import { nameHeldVolume, nameMissingConfig } from './started/specifics';
 
 type Tailor = (subject: PodCase, finding: Finding, container: string) => Finding;
@@ -56,5 +57,9 @@ const TAILORS: Partial<Record<Code, Tailor>> = {
 /** Turns what a signature says in general into the cause for this pod: its real values, and its node's fault. */
 export async function tailor(subject: PodCase, finding: Finding, container: string): Promise<Finding[]> {
   const bySpec = finding.code === 'runtime/gpu-not-injected' && (await explainBySpec(subject, finding, container));
-  return bySpec ? [bySpec] : withNodeCause(subject, TAILORS[finding.code]?.(subject, finding, container) ?? finding);
+  if (bySpec) return [bySpec];
+  const findings = await withNodeCause(subject, TAILORS[finding.code]?.(subject, finding, container) ?? finding);
+  return Promise.all(
+    findings.map(async (it) => (it.code === finding.code ? withRuntimeAdvice(subject, it, container) : it)),
+  );
 }

@@ -3,6 +3,7 @@ import { allContainers, namespaceOf, type Pod, type PodSpec, type Toleration } f
 import { containerRequests } from '../cluster/requests';
 import { tolerates } from '../cluster/tolerations';
 import { withLimitDefaults } from '../diagnosis/created/quota-model';
+import { MICROK8S_HANDLER } from '../diagnosis/supply/platform';
 import type { ClusterFacts } from './facts';
 import type { GpuSite } from './result';
 
@@ -13,6 +14,10 @@ export function runtimeClassOf(site: GpuSite, facts?: ClusterFacts): RuntimeClas
 
 export function knownClasses(site: GpuSite, facts?: ClusterFacts): RuntimeClass[] {
   return [...(site.localClasses ?? []), ...(facts?.runtimeClasses.items ?? [])];
+}
+
+export function leadsToNvidia({ handler }: RuntimeClass): boolean {
+  return handler === 'nvidia' || handler === MICROK8S_HANDLER;
 }
 
 export function isDaemonSet({ ref }: GpuSite): boolean {

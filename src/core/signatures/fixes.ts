@@ -33,14 +33,22 @@ const resetGpu = (node: string | undefined): Fix =>
 
 /** The next steps for each cause when only the message is known, and not the objects to patch. */
 const FIXES: Partial<Record<Code, (node?: string) => Fix[]>> = {
-  'plugin/nvml-not-found': () =>
-    tell(
+  'plugin/nvml-not-found': () => [
+    change(
       t('Run the device plugin under the NVIDIA runtime'),
-      t(
-        "Add this to the pod spec of the plugin's DaemonSet, or make nvidia the node's default runtime. The node needs the driver and the container toolkit. On a node with no GPU, nothing is wrong.",
+      advice(
+        t(
+          "Add this to your GPU pods and then to the pod spec of the plugin's DaemonSet, or make nvidia the node's default runtime. The node needs the driver and the container toolkit. On a node with no GPU, nothing is wrong.",
+        ),
+        USE_CLASS,
       ),
-      USE_CLASS,
+      advice(
+        t(
+          "The message does not show the platform. Under the GPU Operator, above all in its NRI mode, add no class and read the toolkit pod's log instead. On MicroK8s, the class needs the handler nvidia-container-runtime. Diagnose the node to get the steps for its platform.",
+        ),
+      ),
     ),
+  ],
   'plugin/bad-config': () =>
     tell(
       t("Correct the device plugin's configuration"),
@@ -99,31 +107,48 @@ const FIXES: Partial<Record<Code, (node?: string) => Fix[]>> = {
     tell(
       t('Create the RuntimeClass, or stop naming it'),
       t(
-        'Create it under the name that the pod uses, if the nodes have that handler. If they need no class, remove runtimeClassName.',
+        'Create it under the name that the pod uses, if the nodes have that handler. If they need no class, remove runtimeClassName. Always remove it under a GPU Operator in NRI mode, which deletes the class. On MicroK8s, the handler is nvidia-container-runtime.',
       ),
       RUNTIME_CLASS,
     ),
   'runtime/handler-missing': (node) => [
-    change(
-      t('Add the NVIDIA runtime to the node'),
+    harmless(
+      t('Find out how the node is set up before you change it'),
       advice(
         t(
-          'Under the GPU Operator, look at the driver and toolkit pods instead. On k3s, install the toolkit and restart k3s.',
+          'The message does not show the platform, and the steps for one can break another. Diagnose the pod with access to its node to get the right ones, or read the version and the runtime here.',
         ),
       ),
-      onNode(
-        node,
-        t('With the container toolkit installed, set up containerd. For CRI-O, put crio in both lines.'),
-        'sudo nvidia-ctk runtime configure --runtime=containerd',
-        'sudo systemctl restart containerd',
+      inspect(undefined, 'get', ...(node ? ['node', node] : ['nodes']), '-o', 'wide'),
+      advice(
+        t(
+          "Under the GPU Operator, read the toolkit pod's log. In its NRI mode, and on GKE, remove runtimeClassName instead. On k3s and RKE2, install the toolkit and restart k3s or rke2-agent. On MicroK8s, use a class with the handler nvidia-container-runtime. On k0s, add the handler under /etc/k0s/containerd.d. On Talos, install the toolkit's system extension.",
+        ),
       ),
     ),
+    {
+      title: t('On a plain containerd or CRI-O node only, add the NVIDIA runtime'),
+      steps: [
+        onNode(
+          node,
+          t('With the container toolkit installed, set up containerd. For CRI-O, put crio in both lines.'),
+          'sudo nvidia-ctk runtime configure --runtime=containerd',
+          'sudo systemctl restart containerd',
+        ),
+      ],
+      risk: {
+        level: 'medium',
+        text: t(
+          'The container runtime restarts. Do not run this under the GPU Operator or on the platforms named above.',
+        ),
+      },
+    },
   ],
   'runtime/gpu-not-injected': () =>
     tell(
       t('Give the container a GPU'),
       t(
-        "Set a GPU limit and, where NVIDIA's is not the default runtime, the runtime class. If both are set, run nvidia-smi in the pod and check CUDA_VISIBLE_DEVICES.",
+        "Set a GPU limit and, where NVIDIA's is not the default runtime, the runtime class. With CDI or NRI, a pod that requests a GPU needs no class. If all is set, run nvidia-smi in the pod and check CUDA_VISIBLE_DEVICES.",
       ),
       `# In the pod's spec:\n${USE_CLASS}# In the container:\nresources:\n  limits:\n    nvidia.com/gpu: 1\n`,
     ),
@@ -203,7 +228,9 @@ const FIXES: Partial<Record<Code, (node?: string) => Fix[]>> = {
       t("Run Fabric Manager at the driver's version"),
       onNode(
         node,
-        t('The two versions must be the same. Then start the service.'),
+        t(
+          "The two versions must be the same. Then start the service. Where the GPU Operator installs the driver, read its driver pod's log instead.",
+        ),
         'cat /proc/driver/nvidia/version',
         'nv-fabricmanager --version',
         'sudo systemctl enable --now nvidia-fabricmanager',

@@ -3,6 +3,7 @@ import { annotations, labels, metadata } from '../cluster/objects/meta';
 import { podSpec } from '../cluster/objects/pod';
 import { flag, isRecord, list, number, object, text } from '../cluster/shape';
 import type { RawObject } from '../cluster/source';
+import { cdiSettings } from '../diagnosis/supply/operator-mode';
 import type { Path } from '../manifest/document';
 import { podSitesOfObject } from '../manifest/sites';
 
@@ -15,6 +16,7 @@ const customFields = object({
     runPolicy: object({ suspend: flag }),
     queue: text,
     minAvailable: number,
+    cdi: cdiSettings,
     toolkit: object({ env: list(object({})) }),
   }),
   status: object({ state: object({ phase: text }) }),

@@ -1,4 +1,5 @@
 import { t } from '@vscode/l10n';
+import { isGpuPod } from '../../cluster/gpu';
 import type { Pod } from '../../cluster/objects/pod';
 import { templateOf } from '../../cluster/owners';
 import type { Fix } from '../../report/fix';
@@ -7,7 +8,10 @@ import { advice, harmless, inspect } from '../../report/steps';
 import { nearSpelling } from '../../report/words';
 import { analyzeText } from '../../signatures/scanner';
 import { specFix } from '../fixes/spec-fix';
+import { createClassFix } from '../supply/fixes/create-class';
+import { inquiredMode } from '../supply/operator-mode';
 import { inquiredClassNeed } from '../supply/runtime-class';
+import { isNvidiaName, setupOf, typicalNode, whyNoClass } from '../supply/setup';
 import type { CreationCase, CreationCheck } from './refusal';
 
 function setClass({ owners }: CreationCase, pod: Pod, title: string, runtimeClassName?: string): Fix {
@@ -16,26 +20,13 @@ function setClass({ owners }: CreationCase, pod: Pod, title: string, runtimeClas
   return { ...fix, steps: fix.steps.filter(({ action }) => action !== 'delete') };
 }
 
-function createClass(name: string): Fix {
-  const object = { apiVersion: 'node.k8s.io/v1', kind: 'RuntimeClass', metadata: { name }, handler: name };
-  const text = t(
-    "A class is only a name: the pods start only if the nodes' container runtime has a handler {0}.",
-    name,
-  );
-  return {
-    title: t('Create the RuntimeClass {0}', name),
-    steps: [{ action: 'create', object }],
-    risk: { level: 'low', text },
-  };
-}
-
 export const classMissing: CreationCheck = async (subject) => {
   const { inquiry, owners, refusal } = subject;
   if (analyzeText(refusal.text).causes[0]?.code !== 'runtime/class-missing') return undefined;
   const [direct] = owners;
   const spec = direct?.object && templateOf(direct.object)?.spec;
   const name = spec?.runtimeClassName ?? /RuntimeClass "([^"]+)"/.exec(refusal.text)?.[1] ?? '';
-  const [classes, { need, className }] = await Promise.all([
+  const [classes, { need, className, forUnrequested }] = await Promise.all([
     inquiry.source.list('RuntimeClass'),
     inquiredClassNeed(inquiry),
   ]);
@@ -56,15 +47,24 @@ export const classMissing: CreationCheck = async (subject) => {
   const pod = { metadata: { name: '' }, spec: spec ?? { containers: [], runtimeClassName: name }, status: {} };
   const handled = classes.items.find(({ handler }) => handler === name)?.metadata.name;
   const meant = handled ?? nearSpelling(name, names) ?? names.find((it) => need === 'needed' && it === className);
-  const drop = need === 'needed' ? [] : [setClass(subject, pod, t('Remove runtimeClassName from the workload'))];
+  const node = typicalNode(inquiry);
+  const setup = node ? await setupOf(inquiry, node) : { mode: await inquiredMode(inquiry) };
+  const why = isNvidiaName(name) ? whyNoClass(setup) : undefined;
+  const create = createClassFix(name, node);
+  // Under CDI only a pod that requests its GPU can do without the class.
+  const isSpare = need === 'not-needed' && !(forUnrequested && !isGpuPod(pod.spec));
+  const drop =
+    !why && need === 'needed' ? [] : [setClass(subject, pod, t('Remove runtimeClassName from the workload'))];
   return {
     ...base,
     severity: 'error',
     title: t('No pod can be created, because the RuntimeClass {0} does not exist.', name),
-    explanation: need === 'not-needed' ? t('GPU pods need no runtime class in this cluster.') : undefined,
-    fixes: [
-      ...(meant ? [setClass(subject, pod, t('Use the RuntimeClass {0}', meant), meant)] : []),
-      ...(need === 'not-needed' ? [...drop, createClass(name)] : [createClass(name), ...drop]),
-    ],
+    explanation: why ?? (isSpare ? t('GPU pods need no runtime class in this cluster.') : undefined),
+    fixes: why
+      ? drop
+      : [
+          ...(meant ? [setClass(subject, pod, t('Use the RuntimeClass {0}', meant), meant)] : []),
+          ...(isSpare ? [...drop, create] : [create, ...drop]),
+        ],
   };
 };

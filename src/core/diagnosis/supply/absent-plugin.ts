@@ -9,6 +9,7 @@ import { templateOf } from '../../cluster/owners';
 import { podsInPieces } from '../../cluster/pod-queries';
 import { formatRef, nodeRef, podRef, type Ref } from '../../cluster/ref';
 import { untoleratedTaints } from '../../cluster/tolerations';
+import type { Fix } from '../../report/fix';
 import type { Finding } from '../../report/report';
 import { advice, describe, harmless } from '../../report/steps';
 import type { BlockerOf } from '../../scheduling/blocker';
@@ -18,10 +19,11 @@ import { conditionEvidence, eventEvidence, fieldEvidence } from '../evidence';
 import type { Inquiry } from '../inquiry';
 import type { Site } from './fault';
 import { installFix, letOnFix } from './fixes/placement';
-import { runtimeClassObject } from './fixes/plugin-class';
-import { confirmFix, daemonSetRef } from './fixes/pods';
+import { createClassFix } from './fixes/create-class';
+import { confirmFix, daemonSetRef, patchTemplate } from './fixes/pods';
 import { causesIn } from './observe';
 import { hasLabelUnder, shipsPlugin } from './platform';
+import { isNvidiaName, setupOf, whyNoClass } from './setup';
 import { daemonSetOf, memberOf, roleOf, stackOn, type Role } from './stack';
 
 /** A device plugin's DaemonSet. */
@@ -120,7 +122,10 @@ function keptOff(site: Site, exclusion: Exclusion): Finding {
 }
 
 /** The DaemonSet wants a pod on the node, and there is none. */
-async function notCreated({ inquiry, name, unseen }: Site, { ref, spec }: Installation): Promise<Finding | undefined> {
+async function notCreated(
+  { inquiry, node, name, unseen }: Site,
+  { ref, spec }: Installation,
+): Promise<Finding | undefined> {
   const { cluster } = inquiry.source;
   const base = { code: 'plugin/not-running', severity: 'error', confidence: 'certain' } as const;
   const isForNode = ({ spec: own }: Pod): boolean => JSON.stringify(own.affinity ?? '').includes(JSON.stringify(name));
@@ -152,6 +157,12 @@ async function notCreated({ inquiry, name, unseen }: Site, { ref, spec }: Instal
   const exists = classes.items.some(({ metadata }) => metadata.name === className);
   const saidMissing = refusal && causesIn(refusal).some(({ hit }) => hit.code === 'runtime/class-missing');
   if (className && !exists && (classes.seen === 'all' || saidMissing)) {
+    const why = isNvidiaName(className) ? whyNoClass(await setupOf(inquiry, node)) : undefined;
+    const drop: Fix = {
+      title: t('Remove runtimeClassName from the workload'),
+      steps: [patchTemplate(ref, { runtimeClassName: null })],
+      risk: { level: 'low', text: why },
+    };
     return {
       ...base,
       code: 'runtime/class-missing',
@@ -161,16 +172,7 @@ async function notCreated({ inquiry, name, unseen }: Site, { ref, spec }: Instal
         className,
       ),
       evidence: [...(refusal ? [refusal] : []), fieldEvidence(ref, 'spec.template.spec.runtimeClassName', className)],
-      fixes: [
-        {
-          title: t('Create the RuntimeClass {0}', className),
-          steps: [{ action: 'create', object: runtimeClassObject(className) }],
-          risk: {
-            level: 'low',
-            text: t("A class is only a name: the node's container runtime must have that handler too."),
-          },
-        },
-      ],
+      fixes: [why ? drop : createClassFix(className, node)],
     };
   }
   if (!refusal || saidMissing) return undefined;

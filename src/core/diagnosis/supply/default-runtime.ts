@@ -1,15 +1,15 @@
 import type { Cluster } from '../../cluster/cluster';
 import { NODE_ARGS, type Node } from '../../cluster/objects/node';
-import { platformOf } from './platform';
+import { isCloudNode, platformOf } from './platform';
 import { stackOn, variableOf } from './stack';
 
 /** Whether something shows that NVIDIA's runtime is a node's default. The API never says so itself. */
-export function showsNvidiaDefault(cluster: Cluster, node: Node): boolean {
+export function showsNvidiaDefault(cluster: Cluster, node: Node, byCdi: boolean): boolean {
   const platform = platformOf(node);
   if (NODE_ARGS.some((key) => node.metadata.annotations?.[key])) return true;
   const toolkit = stackOn(cluster, node.metadata.name).find(({ part }) => part === 'toolkit');
-  if (!toolkit) return false;
+  if (!toolkit) return byCdi && isCloudNode(node);
   const told = variableOf(toolkit, 'NVIDIA_RUNTIME_SET_AS_DEFAULT') ?? variableOf(toolkit, 'CONTAINERD_SET_AS_DEFAULT');
-  // Unless told otherwise the Operator's toolkit makes it the default, which k3s and RKE2 overwrite.
-  return told === undefined ? platform !== 'k3s' && platform !== 'rke2' : told === 'true';
+  // Without CDI, and unless told otherwise, the Operator's toolkit makes it the default, which k3s and RKE2 overwrite.
+  return told === undefined ? !byCdi && platform !== 'k3s' && platform !== 'rke2' : told === 'true';
 }

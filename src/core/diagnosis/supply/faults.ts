@@ -11,6 +11,8 @@ import { fixesFor } from './fixes/index';
 import { migFixes, stalledFixes } from './fixes/operator';
 import { revivalFixes } from './fixes/pods';
 import { stateEvidence, type Observation, type Sighting } from './observe';
+import { inquiredMode } from './operator-mode';
+import { whyNoClass } from './setup';
 
 const TITLES: Partial<Record<Code, (node: string) => string>> = {
   'plugin/nvml-not-found': (node) =>
@@ -42,8 +44,13 @@ async function namedFinding(site: Site, witness: Observation, code: Code, { hit,
   const { runtimeClassName } = witness.pod.spec;
   const nvml = code === 'plugin/nvml-not-found';
   const classEvidence = fieldEvidence(podRef(witness.pod), 'spec.runtimeClassName', runtimeClassName ?? t('Not set.'));
-  const title =
-    nvml && runtimeClassName
+  const nri = nvml && (await inquiredMode(site.inquiry)) === 'nri';
+  const title = nri
+    ? t(
+        "The device plugin on {0} cannot load the driver's library, which the toolkit's NRI plugin should add.",
+        site.name,
+      )
+    : nvml && runtimeClassName
       ? t("The device plugin on {0} cannot load the driver's library, although it names a runtime class.", site.name)
       : TITLES[code]?.(site.name);
   return {
@@ -54,13 +61,15 @@ async function namedFinding(site: Site, witness: Observation, code: Code, { hit,
       hit.confidence === 'certain' && { confidence: nvml && witness.borrowed ? 'possible' : 'likely' }),
     ...(title && { title, explanation: hit.meaning }),
     ...(nvml && {
-      explanation: t(
-        'Only the NVIDIA runtime mounts libnvidia-ml.so.1 into a container. Without it the plugin finds no GPU and registers none, even if its pod is Running, so the scheduler sees a node with no GPU. A host with no driver looks the same.',
-      ),
+      explanation: nri
+        ? whyNoClass({ mode: 'nri' })
+        : t(
+            'Only the NVIDIA runtime mounts libnvidia-ml.so.1 into a container. Without it the plugin finds no GPU and registers none, even if its pod is Running, so the scheduler sees a node with no GPU. A host with no driver looks the same.',
+          ),
     }),
     evidence: [
       ...general.evidence,
-      ...(nvml ? [classEvidence] : []),
+      ...(nvml && !nri ? [classEvidence] : []),
       ...(witness.well ? [] : [stateEvidence(witness)]),
     ],
     fixes: HAS_OWN_FIX.has(hit.signature) ? general.fixes : await fixesFor(code, site, witness, general.fixes),

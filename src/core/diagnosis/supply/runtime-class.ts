@@ -14,6 +14,7 @@ import type { Evidence } from '../../report/report';
 import { fieldEvidence } from '../evidence';
 import type { Inquiry } from '../inquiry';
 import { showsNvidiaDefault } from './default-runtime';
+import { operatorMode } from './operator-mode';
 import { memberOf, stackOn, variableOf, type Member } from './stack';
 
 /** Whether GPU workloads must name a RuntimeClass to get their GPU. */
@@ -21,9 +22,14 @@ export interface ClassNeed {
   need: 'needed' | 'not-needed' | 'unknown';
   className?: string;
   evidence: Evidence[];
+  /** Under CDI, the class that a pod still needs to see GPUs that it does not request, as a monitor does. */
+  forUnrequested?: string;
+  /** Whether the GPU Operator runs in NRI mode, where a class does not last. */
+  nri?: boolean;
 }
 
 const UNKNOWN: ClassNeed = { need: 'unknown', evidence: [] };
+const NRI: ClassNeed = { need: 'not-needed', evidence: [], nri: true };
 
 export function classOf(pod: Pod): Evidence {
   return fieldEvidence(podRef(pod), 'spec.runtimeClassName', pod.spec.runtimeClassName ?? t('Not set.'));
@@ -47,7 +53,7 @@ const needOfPlugin = memoized((plugin: Member): PluginNeed => {
   const [cdiStrategy, className] = [cdiStrategyOf(plugin), pod.spec.runtimeClassName];
   return className && !cdiStrategy
     ? { need: 'needed', className, pod, operand }
-    : { need: 'not-needed', pod, operand, cdiStrategy };
+    : { need: 'not-needed', pod, operand, cdiStrategy, forUnrequested: className };
 });
 
 export function needsOfPluginsOn(node: Node, cluster: Cluster): PluginNeed[] {
@@ -55,15 +61,16 @@ export function needsOfPluginsOn(node: Node, cluster: Cluster): PluginNeed[] {
     .filter(({ part, vendor, pod }) => part === 'plugin' && vendor === 'nvidia' && isReady(pod))
     .map(needOfPlugin)
     .map((own) =>
-      own.need === 'needed' && showsNvidiaDefault(cluster, node)
-        ? { need: 'unknown', pod: own.pod, operand: own.operand }
+      own.pod.spec.runtimeClassName && showsNvidiaDefault(cluster, node, own.cdiStrategy !== undefined)
+        ? { ...own, need: own.cdiStrategy ? 'not-needed' : 'unknown', className: undefined, forUnrequested: undefined }
         : own,
     );
 }
 
-function withEvidence({ pod, cdiStrategy, need, className }: PluginNeed): ClassNeed {
+function withEvidence({ pod, cdiStrategy, need, className, forUnrequested }: PluginNeed): ClassNeed {
   const cdi = cdiStrategy && fieldEvidence(podRef(pod), 'env', `DEVICE_LIST_STRATEGY=${cdiStrategy}`);
-  return { need, ...(className && { className }), evidence: [cdi || classOf(pod)] };
+  const evidence = cdi ? [cdi, ...(forUnrequested ? [classOf(pod)] : [])] : [classOf(pod)];
+  return { need, ...(className && { className }), ...(forUnrequested && { forUnrequested }), evidence };
 }
 
 export const usesNvidia = ({ spec }: Pod): boolean =>
@@ -121,7 +128,7 @@ const latest = memoizedByRevision((): { need?: ClassNeed } => ({}));
 export async function runtimeClassNeed(source: Source, pause?: Pause): Promise<ClassNeed> {
   const known = latest(source.cluster);
   const judged = (known.need ??= judge(await signsIn(source.cluster, pause)));
-  if (judged.need !== 'needed') return judged;
+  if (judged.need !== 'needed') return (await operatorMode(source)) === 'nri' ? NRI : judged;
   const { items, seen } = await source.list('RuntimeClass');
   return seen === 'all' && !items.some(({ metadata }) => metadata.name === judged.className) ? UNKNOWN : judged;
 }
@@ -129,4 +136,11 @@ export async function runtimeClassNeed(source: Source, pause?: Pause): Promise<C
 /** Once for a round of diagnosis, during which a busy cluster changes many times. */
 export function inquiredClassNeed(inquiry: Inquiry): Promise<ClassNeed> {
   return inquiry.once('runtime class', () => runtimeClassNeed(inquiry.source, inquiry.options.pause));
+}
+
+/** The handler that a pod's class leads to. A class that cannot be seen is taken to be named after it. */
+export async function handlerOf(inquiry: Inquiry, pod: Pod): Promise<string | undefined> {
+  const named = pod.spec.runtimeClassName;
+  const classes = await inquiry.once('supply classes', () => inquiry.source.list('RuntimeClass'));
+  return classes.items.find(({ metadata }) => metadata.name === named)?.handler ?? named;
 }

@@ -7,10 +7,12 @@ import type { Evidence, Finding } from '../../report/report';
 import type { PodCase } from '../inquiry';
 import { pluginClassFix } from './fixes/plugin-class';
 import { inspectNode } from './inspect';
+import { inquiredMode } from './operator-mode';
 import { stackOn } from './stack';
 
 /** The fix for a plugin under the default runtime, made for this pod's workload in place of whatever else waits. */
 async function withOwnClass(subject: PodCase, fixes: Fix[], nodeName: string): Promise<Fix[]> {
+  if ((await inquiredMode(subject.inquiry)) === 'nri') return fixes;
   const { cluster } = subject.inquiry.source;
   const node = cluster.node(nodeName);
   const plugins = stackOn(cluster, nodeName).filter(({ part }) => part === 'plugin');
@@ -31,7 +33,10 @@ export async function withPodsPart(subject: PodCase, finding: Finding, said: Evi
   return {
     ...finding,
     evidence: [...evidence, ...(said ? [said] : [])],
-    fixes: code === 'plugin/nvml-not-found' ? await withOwnClass(subject, fixes, chain.node) : fixes,
+    fixes:
+      code === 'plugin/nvml-not-found' || code === 'runtime/handler-missing'
+        ? await withOwnClass(subject, fixes, chain.node)
+        : fixes,
   };
 }
 

@@ -1,20 +1,37 @@
 import { t } from '@vscode/l10n';
+import { isNvidiaName, whyNoClass } from '../../diagnosis/supply/setup';
 import { nearSpelling } from '../../report/words';
-import { knownClasses, runtimeClassOf } from '../admit';
+import { knownClasses, leadsToNvidia, runtimeClassOf } from '../admit';
 import { fieldAt, isSet } from './support/raw';
 import { removal } from './support/refusals';
 import { anchorOf, suggestion, type Rule } from './support/rule';
 
 export const unknownRuntimeClass: Rule = ({ site, facts }) => {
   const name = site.spec.runtimeClassName;
-  if (!name || facts?.runtimeClasses.seen !== 'all' || runtimeClassOf(site, facts)) return [];
+  if (!name || !facts) return [];
+  const nri = facts.classNeed.nri && isNvidiaName(name);
+  const exists = facts.runtimeClasses.seen !== 'all' || runtimeClassOf(site, facts);
+  if (exists && !nri) return [];
   const path = anchorOf(site, 'runtimeClassName');
   const field = fieldAt(site.document, site.fieldPath('runtimeClassName') ?? path);
   if (site.document.isUnknown(path)) return [];
+  if (nri) {
+    return [
+      {
+        code: 'manifest/unknown-runtime-class',
+        severity: exists ? 'warning' : 'error',
+        title: t('The runtime class {0} does not work under a GPU Operator in NRI mode.', name),
+        explanation: whyNoClass({ mode: 'nri' }),
+        path,
+        quickFixes: isSet(field) ? [removal(field)] : [],
+        advice: t('Remove runtimeClassName from the pods that this object makes.'),
+      },
+    ];
+  }
   const classes = knownClasses(site, facts);
   const names = classes.map(({ metadata }) => metadata.name);
   const byHandler = classes.find(({ handler }) => handler === name)?.metadata.name;
-  const forGpus = classes.filter(({ handler }) => handler === 'nvidia').map(({ metadata }) => metadata.name);
+  const forGpus = classes.filter(leadsToNvidia).map(({ metadata }) => metadata.name);
   const candidates = new Set([byHandler, nearSpelling(name, names), facts.classNeed.className, ...forGpus]);
   const quickFixes = [
     ...[...candidates]

@@ -15,7 +15,7 @@ export const STACK: Entries<'plugin' | 'runtime' | 'driver'> = {
     meaning:
       "The plugin's container was started without NVIDIA's libraries, so it finds no GPU. It usually runs under plain `runc`, as it does on k3s unless told otherwise.",
     remedy:
-      "Set `runtimeClassName: nvidia` on the plugin and on your GPU pods, or make `nvidia` the node's default runtime.",
+      "Set `runtimeClassName: nvidia` on your GPU pods and then on the plugin, or make `nvidia` the node's default runtime. Under the GPU Operator, read the toolkit pod's log instead.",
   },
   'plugin/bad-config': {
     meaning:
@@ -47,17 +47,18 @@ export const STACK: Entries<'plugin' | 'runtime' | 'driver'> = {
     meaning:
       'The pod template has a `runtimeClassName` that the cluster does not define, so the API server creates no pod from it.',
     remedy:
-      'Name a class that exists, or create this one if the nodes have its handler. Where the default runtime already serves GPUs, remove the field.',
+      'Name a class that exists, or create this one if the nodes have its handler. Where the default runtime already serves GPUs, or the GPU Operator runs in NRI mode, remove the field.',
   },
   'runtime/handler-missing': {
     meaning: 'The RuntimeClass exists, but containerd or CRI-O on this node has no runtime by the name of its handler.',
     remedy:
-      "Install the NVIDIA Container Toolkit on the node, add it to the runtime's configuration and restart the runtime. k3s and RKE2 find it when they restart.",
+      "Install the NVIDIA Container Toolkit on the node, add it to the runtime's configuration and restart the runtime. The steps differ by platform, so follow those in the report. Where the GPU Operator runs in NRI mode, remove the class from the pod instead.",
   },
   'runtime/gpu-not-injected': {
     meaning:
       'The container started, but has no GPU device or driver library in it. It did not ask for a GPU, or it ran under a runtime that adds none.',
-    remedy: 'Give the container a GPU limit, and name the NVIDIA runtime class if the cluster needs one.',
+    remedy:
+      'Give the container a GPU limit, and name the NVIDIA runtime class if the cluster needs one. A monitor that only sets `NVIDIA_VISIBLE_DEVICES` needs the class and no limit.',
   },
   'runtime/toolkit-broken': {
     meaning: 'The NVIDIA Container Toolkit failed while it set up the container, before your program began.',

@@ -6,8 +6,9 @@ import { resourceWord } from '../../../report/command';
 import type { Fix } from '../../../report/fix';
 import { shellWord } from '../../../report/shell';
 import { advice, harmless, inspect } from '../../../report/steps';
+import { toYaml } from '../../../report/yaml';
 import type { Site } from '../fault';
-import { isGke, platformOf } from '../platform';
+import { hasTalosDocuments, isGke, platformOf } from '../platform';
 
 export function gkeDriverFixes({ node }: Site): Fix[] {
   const labels = node.metadata.labels ?? {};
@@ -55,7 +56,10 @@ export function driverFixes(site: Site): Fix[] {
   }
   if (isGke(node)) return gkeDriverFixes(site);
   if (platformOf(node) === 'talos') {
-    const modules = ['nvidia', 'nvidia_uvm', 'nvidia_drm', 'nvidia_modeset'].map((module) => `      - name: ${module}`);
+    const modules = ['nvidia', 'nvidia_uvm', 'nvidia_drm', 'nvidia_modeset'].map((module) => ({ name: module }));
+    const documents = hasTalosDocuments(node)
+      ? modules.map((module) => ({ apiVersion: 'v1alpha1', kind: 'KernelModuleConfig', ...module }))
+      : [{ machine: { kernel: { modules } } }];
     return [
       harmless(
         t('Load the NVIDIA modules on {0}', name),
@@ -63,7 +67,7 @@ export function driverFixes(site: Site): Fix[] {
           t(
             'Install the driver and toolkit extensions in matching versions, and add this to the machine configuration.',
           ),
-          ['machine:', '  kernel:', '    modules:', ...modules].join('\n'),
+          documents.map((it) => toYaml(it)).join('---\n'),
         ),
       ),
     ];

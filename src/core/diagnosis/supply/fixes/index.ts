@@ -3,20 +3,21 @@ import type { Code } from '../../../report/catalogue';
 import type { Fix } from '../../../report/fix';
 import type { Site } from '../fault';
 import type { Observation } from '../observe';
+import { setupOf, type Setup } from '../setup';
 import { driverFixes, rebootFix } from './driver';
-import { handlerFixes, nvmlFixes } from './nvidia-runtime';
+import { nvmlFixes, runtimeFixes, stackHandlerFixes } from './nvidia-runtime';
 import { migFixes } from './operator';
 import { configFixes, confirmFix, readLogFix, restartFix, socketFixes } from './pods';
 
 /** The fixes for a named cause. Those with this cluster's own values come before the `general` ones of the signature. */
 export async function fixesFor(code: Code, site: Site, witness: Observation, general: Fix[]): Promise<Fix[]> {
-  const toolkit = site.stack.filter(({ part }) => part === 'toolkit').map(restartFix);
+  const setup = (): Promise<Setup> => setupOf(site.inquiry, site.node);
   const mps = site.stack.filter(({ part }) => part === 'mps').map(readLogFix);
   switch (code) {
     case 'plugin/nvml-not-found':
-      return [...(await nvmlFixes(site, witness)), confirmFix(site)];
+      return [...(await nvmlFixes(site, await setup(), witness)), confirmFix(site)];
     case 'runtime/handler-missing':
-      return [...(await handlerFixes(site)), confirmFix(site)];
+      return [...(await stackHandlerFixes(site, await setup(), witness)), confirmFix(site)];
     case 'plugin/bad-config':
       return [...configFixes(site, witness), confirmFix(site)];
     case 'plugin/mig-config':
@@ -27,7 +28,8 @@ export async function fixesFor(code: Code, site: Site, witness: Observation, gen
       return [...mps, ...general];
     case 'runtime/toolkit-broken':
     case 'runtime/cdi-unresolved':
-      return [...toolkit, ...general];
+    case 'driver/fabric-manager':
+      return (await runtimeFixes(code, await setup())) ?? general;
     case 'runtime/cgroup-access-lost':
       return [restartFix(witness), ...general];
     case 'driver/version-mismatch':

@@ -1,113 +1,141 @@
 import { t } from '@vscode/l10n';
-import { isRecord } from '../../../cluster/shape';
-import type { Fix, Step } from '../../../report/fix';
+import { offeredGpuResources } from '../../../cluster/node-health';
+import { namespaceOf } from '../../../cluster/objects/pod';
+import { ownersOf } from '../../../cluster/owners';
+import { workloadKey } from '../../../cluster/pod-queries';
+import { isReady } from '../../../cluster/pod-state';
+import type { Code } from '../../../report/catalogue';
+import type { Fix } from '../../../report/fix';
 import { advice, harmless } from '../../../report/steps';
-import type { Site } from '../fault';
-import type { Observation } from '../observe';
-import { platformOf, type Platform } from '../platform';
-import { hostRuntimeSteps } from './host-runtime';
-import { patchPolicy, policyRef, policyRisk } from './operator';
+import { onNode } from '../../../signatures/remedies';
+import { setClassFix } from '../../fixes/set-class';
+import type { Probe } from '../../inquiry';
+import { hasHandler, isCloudNode, MICROK8S_HANDLER, nvidiaHandlerOf } from '../platform';
+import { handlerOf } from '../runtime-class';
+import { whyNoClass, type Setup } from '../setup';
+import { stackOn, type Member } from '../stack';
+import { addHandlerFix, hostRuntimeSteps, isConfigurable, restartRisk } from './host-runtime';
 import { pluginClassFix } from './plugin-class';
 import { readLogFix, restartFix } from './pods';
+import { nriAnnotationFix, toolkitFixes } from './toolkit';
 
-function defaultRuntimeFix({ node, name }: Site, witness: Observation): Fix {
-  const restart = t('Then delete the pod {0}, so that it starts again under that runtime.', witness.pod.metadata.name);
+function defaultRuntimeFix({ node }: Setup, { pod }: Member): Fix {
+  const restart = t('Then delete the pod {0}, so that it starts again under that runtime.', pod.metadata.name);
+  const { level, text } = restartRisk(node);
+  const effect = t(
+    'No pod needs a class then, but every container on the node goes through the NVIDIA runtime: a fault in it stops them all, and a CUDA image sees every GPU without asking for one. Repeat it on each GPU node.',
+  );
   return {
-    title: t('Make nvidia the default runtime on {0}', name),
+    title: t('Make nvidia the default runtime on {0}', node.metadata.name),
     steps: [...hostRuntimeSteps(node, { asDefault: true }), advice(restart)],
-    risk: {
-      level: 'medium',
-      text: t(
-        'No pod needs a class then, but every container on the node goes through the NVIDIA runtime: a fault in it stops them all, and a CUDA image sees every GPU without asking for one. Repeat it on each GPU node.',
-      ),
-    },
+    risk: { level, text: [effect, text].join(' ') },
   };
 }
 
-/** For a plugin that cannot load NVML. */
-export async function nvmlFixes(site: Site, witness: Observation): Promise<Fix[]> {
-  const { inquiry, node, name } = site;
-  const named = witness.pod.spec.runtimeClassName;
-  const classes = await inquiry.once('supply classes', () => inquiry.source.list('RuntimeClass'));
-  const handler = classes.items.find(({ metadata }) => metadata.name === named)?.handler ?? named;
-  if (!handler?.includes('nvidia')) {
-    // The Operator decides by itself whether its pods name a class.
-    const first = witness.operand
-      ? site.stack.filter(({ part }) => part === 'toolkit').map(readLogFix)
-      : [await pluginClassFix(site, node, witness)];
-    return [...first, defaultRuntimeFix(site, witness)];
-  }
-  const check = harmless(
-    t('Check what the handler {0} runs on {1}', handler, name),
-    {
-      action: 'host',
-      node: name,
-      text: t(
+/** Whether the same plugin finds GPUs on another node with no class, so that only this node is set up wrongly. */
+function worksElsewhere({ inquiry }: Setup, { pod }: Member): Promise<boolean> {
+  const { cluster } = inquiry.source;
+  const key = workloadKey(pod);
+  const works = ({ pod: it }: Member): boolean => workloadKey(it) === key && isReady(it) && !it.spec.runtimeClassName;
+  return inquiry.once(`supply works elsewhere ${key}`, () =>
+    Promise.resolve(
+      cluster
+        .nodes()
+        .some((it) => offeredGpuResources(it).length > 0 && stackOn(cluster, it.metadata.name).some(works)),
+    ),
+  );
+}
+
+function checkHandlerFix({ node: { metadata } }: Setup, className: string, handler: string): Fix {
+  return harmless(
+    t('Check what the handler {0} runs on {1}', handler, metadata.name),
+    onNode(
+      metadata.name,
+      t(
         'The plugin already names the class {0}, and its container started, so the handler exists but mounted no driver. Its BinaryName must be nvidia-container-runtime, and the toolkit must find the library.',
-        named ?? handler,
+        className,
       ),
-      script: 'nvidia-smi\nsudo nvidia-container-cli list | grep libnvidia-ml\nsudo crictl info | grep -i -A8 nvidia',
-    },
+      'nvidia-smi',
+      'sudo nvidia-container-cli list | grep libnvidia-ml',
+      'sudo crictl info | grep -i -A8 nvidia',
+    ),
     advice(
       t(
         "NVIDIA_VISIBLE_DEVICES must be all in the plugin's container. If the toolkit accepts that variable only from privileged containers, the plugin must be one.",
       ),
     ),
   );
-  const redo: Fix = {
-    title: t('Set up the NVIDIA runtime on {0} again', name),
-    steps: hostRuntimeSteps(node, { asDefault: false }),
-    risk: { level: 'medium', text: t('The container runtime restarts.') },
-  };
-  return [check, redo, restartFix(witness)];
 }
 
-const K3S_SOCKET = { CONTAINERD_SOCKET: '/run/k3s/containerd/containerd.sock' };
-
-/** Where a distribution keeps the containerd that the Operator's toolkit must configure. */
-const TOOLKIT_VARIABLES: Partial<Record<Platform, Record<string, string>>> = {
-  k3s: K3S_SOCKET,
-  rke2: K3S_SOCKET,
-  microk8s: {
-    CONTAINERD_CONFIG: '/var/snap/microk8s/current/args/containerd-template.toml',
-    CONTAINERD_SOCKET: '/var/snap/microk8s/common/run/containerd.sock',
-  },
-};
-
-async function toolkitFix(site: Site, variables: Record<string, string>): Promise<Fix> {
-  const { inquiry } = site;
-  const policy = await inquiry.once('supply policy', () => inquiry.source.get(policyRef(site)));
-  const spec = policy.state === 'found' ? policy.value.spec : undefined;
-  const present: unknown = isRecord(spec) && isRecord(spec.toolkit) ? spec.toolkit.env : undefined;
-  const added = Object.entries(variables).map(([name, value]) => ({ name, value }));
-  // Appending keeps the present values, which may be private, out of the report. Of two with one name the last counts.
-  const step: Step = Array.isArray(present)
-    ? {
-        action: 'patch',
-        target: policyRef(site),
-        patch: { type: 'json', body: added.map((value) => ({ op: 'add', path: '/spec/toolkit/env/-', value })) },
-      }
-    : patchPolicy(site, { toolkit: { env: added } });
-  const replaces = spec
-    ? []
-    : [t('This replaces toolkit.env, which could not be read: add any variables that you have set there.')];
-  return {
-    title: t("Point the Operator's toolkit at the containerd of {0}", platformOf(site.node)),
-    steps: [step],
-    risk: { level: 'medium', text: [policyRisk(), ...replaces].join(' ') },
-  };
+/** For a plugin that cannot load NVML. */
+export async function nvmlFixes(probe: Probe, setup: Setup, plugin: Member): Promise<Fix[]> {
+  const { inquiry, node, platform, mode, toolkit } = setup;
+  const { pod, container, operand } = plugin;
+  const named = pod.spec.runtimeClassName;
+  const handler = (await handlerOf(inquiry, pod)) ?? '';
+  const underNvidia = named !== undefined && handler.includes('nvidia');
+  // The Operator decides by itself whether its pods name a class, and no field of its policy changes that.
+  if (mode === 'nri' || (toolkit && (operand || underNvidia))) {
+    const ask = mode === 'nri' && !operand ? [nriAnnotationFix(setup, namespaceOf(pod), container)] : [];
+    return [...ask, ...(await toolkitFixes(setup)), restartFix(plugin)];
+  }
+  if (!toolkit && !isConfigurable(node)) return [addHandlerFix(node), readLogFix(plugin)];
+  if (underNvidia) return [checkHandlerFix(setup, named, handler), addHandlerFix(node), restartFix(plugin)];
+  const asDefault = toolkit ? [] : [defaultRuntimeFix(setup, plugin)];
+  if (operand || platform === 'docker') return toolkit ? toolkitFixes(setup) : asDefault;
+  const byClass = await pluginClassFix(probe, node, plugin);
+  // A cloud's GPU image has the NVIDIA runtime as its default, so this node most likely has no such handler at all.
+  const nodeIsOdd = (isCloudNode(node) && !hasHandler(node, 'nvidia')) || (await worksElsewhere(setup, plugin));
+  return nodeIsOdd ? [...asDefault, byClass] : [byClass, ...asDefault];
 }
 
-/** For a node whose runtime has no `nvidia` handler. */
-export async function handlerFixes(site: Site): Promise<Fix[]> {
-  const { node, name, stack } = site;
-  const toolkit = stack.find(({ part }) => part === 'toolkit');
-  const variables = TOOLKIT_VARIABLES[platformOf(node)];
-  const onHost: Fix = {
-    title: t('Add the NVIDIA runtime to the container runtime on {0}', name),
-    steps: hostRuntimeSteps(node, { asDefault: false }),
-    risk: { level: 'medium', text: t('The container runtime restarts.') },
-  };
-  if (!toolkit) return [onHost];
-  return [variables ? await toolkitFix(site, variables) : restartFix(toolkit), onHost];
+async function handlerFixes(setup: Setup): Promise<Fix[]> {
+  const { node, platform, mode, toolkit } = setup;
+  if (!toolkit && mode !== 'nri') return [addHandlerFix(node)];
+  // These two also find the Operator's toolkit by themselves when they start.
+  const findsIt = mode !== 'nri' && (platform === 'k3s' || platform === 'rke2');
+  return [...(await toolkitFixes(setup)), ...(findsIt ? [addHandlerFix(node)] : [])];
+}
+
+/** For a pod of the stack whose handler is missing. One that the Operator does not manage can change its class. */
+export async function stackHandlerFixes(probe: Probe, setup: Setup, member: Member): Promise<Fix[]> {
+  const { inquiry, node, toolkit } = setup;
+  const { pod, part, operand } = member;
+  const onHost = await handlerFixes(setup);
+  if (operand) return onHost;
+  if (setup.mode === 'nri') {
+    const owners = (await ownersOf(inquiry.source, pod)).slice(0, 1);
+    const drop = setClassFix({ inquiry, pod, owners }, undefined, whyNoClass(setup));
+    return [drop, nriAnnotationFix(setup, namespaceOf(pod), member.container)];
+  }
+  const hasOther = nvidiaHandlerOf(node) === MICROK8S_HANDLER && (await handlerOf(inquiry, pod)) !== MICROK8S_HANDLER;
+  return hasOther && !toolkit && part === 'plugin' ? [await pluginClassFix(probe, node, member), ...onHost] : onHost;
+}
+
+/**
+ * The fixes on the node's side for a fault of its runtime, whichever pod met it. Nothing where the signature's own
+ * fixes are right for this setup.
+ */
+export async function runtimeFixes(code: Code, setup: Setup): Promise<Fix[] | undefined> {
+  const { stack, toolkit } = setup;
+  switch (code) {
+    case 'runtime/handler-missing':
+      return handlerFixes(setup);
+    case 'runtime/toolkit-broken':
+      return toolkit && toolkitFixes(setup);
+    case 'runtime/cdi-unresolved': {
+      // Each of these writes a specification of its own when it starts.
+      const writers = stack.filter(({ part }) => part === 'plugin' || part === 'dra').map(restartFix);
+      return toolkit && [...writers, ...(await toolkitFixes(setup))];
+    }
+    case 'driver/fabric-manager': {
+      const driver = stack.find(({ part, operand }) => part === 'driver' && operand);
+      const how = t(
+        "The Operator's driver pod runs Fabric Manager, so do not install one on the host. Its log says why it stopped.",
+      );
+      return driver && [harmless(t("Read the driver pod's log"), advice(how), ...readLogFix(driver).steps)];
+    }
+    default:
+      return undefined;
+  }
 }

@@ -1,26 +1,16 @@
 import { t } from '@vscode/l10n';
-import type { Ref } from '../../../cluster/ref';
 import type { RawObject } from '../../../cluster/source';
 import type { Fix, Step } from '../../../report/fix';
 import { advice, harmless, inspect } from '../../../report/steps';
 import type { Site } from '../fault';
+import { policyRef } from '../operator-mode';
 import { platformOf } from '../platform';
 import { driverFixes } from './driver';
-import { readLogFix } from './pods';
-
-/** The name that the Operator's chart gives it. OpenShift's console calls it `gpu-cluster-policy`. */
-export function policyRef({ node }: Site): Ref {
-  const openShift = node.metadata.labels?.['node.openshift.io/os_id'] !== undefined;
-  return {
-    kind: 'ClusterPolicy',
-    apiVersion: 'nvidia.com/v1',
-    name: openShift ? 'gpu-cluster-policy' : 'cluster-policy',
-  };
-}
+import { readLogFix, restartFix } from './pods';
 
 /** The Operator undoes a change to its DaemonSets, so the change goes to its ClusterPolicy. */
-export function patchPolicy(site: Site, spec: RawObject): Step {
-  return { action: 'patch', target: policyRef(site), patch: { type: 'merge', body: { spec } } };
+export function patchPolicy({ node }: Pick<Site, 'node'>, spec: RawObject): Step {
+  return { action: 'patch', target: policyRef(node), patch: { type: 'merge', body: { spec } } };
 }
 
 export function policyRisk(): string {
@@ -67,16 +57,25 @@ export function migFixes(site: Site): Fix[] {
           ],
     risk: { level: 'medium', text: t('GPU pods on the node must stop first, and the node may need a reboot.') },
   };
+  // The MIG manager acts only when it starts, or when the label's value changes.
+  const managers = stack.filter(({ part }) => part === 'mig-manager');
+  const layouts = labels['nvidia.com/mig.config'] === 'all-disabled' ? [] : [layout];
+  const again = managers.map((manager): Fix => ({
+    ...restartFix(manager),
+    title: t('Restart the MIG manager on {0}, so that it applies the layout again', name),
+    risk: layout.risk,
+  }));
   if (labels['nvidia.com/mig.config.state'] === 'failed') {
     const how = t(
-      'The log of the MIG manager on {0} says why. Usually a process still used a GPU, or this model has no layout named {1}. Mend that, then set the label nvidia.com/mig.config again.',
+      "The log of the MIG manager on {0} says why. Usually a process still used a GPU, or this model has no layout named {1}. Fix that, then delete the manager's pod or change the value of the label nvidia.com/mig.config. Setting the same value again does nothing.",
       name,
       labels['nvidia.com/mig.config'] ?? '?',
     );
-    const log = stack.filter(({ part }) => part === 'mig-manager').flatMap((it) => readLogFix(it).steps);
-    return [harmless(t('Apply the MIG layout again'), advice(how), ...log), layout];
+    const log = managers.flatMap((it) => readLogFix(it).steps);
+    return [harmless(t('Find out why the MIG layout was not applied'), advice(how), ...log), ...again, ...layouts];
   }
-  return labels['nvidia.com/mig.strategy'] === 'mixed' ? [layout] : [layout, mixed];
+  const relayout = layouts.length > 0 ? layouts : again;
+  return labels['nvidia.com/mig.strategy'] === 'mixed' ? relayout : [...relayout, mixed];
 }
 
 /** Where to look when a validation step waits and no log says why. */
@@ -84,7 +83,7 @@ export function stalledFixes(site: Site, step: string): Fix[] {
   const { node, name, stack } = site;
   if (step === 'driver-validation' && platformOf(node) === 'talos') {
     const how = t(
-      "Talos keeps the driver under /usr/local, where the validator does not look by default. Follow Talos's guide to the GPU Operator for this version, or install the device plugin's own chart instead.",
+      "Talos keeps the driver under /usr/local, where the validator does not look by default. On Talos 1.13 or later, use the Operator 26.3.1 or later with driver.enabled=false, toolkit.enabled=false and hostPaths.driverInstallDir=/usr/local. On an older one, install the device plugin's own chart instead.",
     );
     return [harmless(t('Tell the Operator where Talos keeps the driver'), advice(how)), ...driverFixes(site)];
   }

@@ -6,10 +6,13 @@ import { tolerationFor } from '../../../cluster/tolerations';
 import type { Fix, Step } from '../../../report/fix';
 import { shellWord } from '../../../report/shell';
 import { advice } from '../../../report/steps';
+import { toYaml } from '../../../report/yaml';
 import type { Exclusion } from '../absent-plugin';
 import type { Site } from '../fault';
-import { isGke, platformOf } from '../platform';
+import { isGke, nvidiaHandlerOf, platformOf } from '../platform';
+import { hostRuntimeSteps } from './host-runtime';
 import { patchPolicy, policyRisk } from './operator';
+import { runtimeClassObject } from './plugin-class';
 import { patchTemplate } from './pods';
 
 /** The chart accepts any of three labels. This is the one that is meant to be set by hand. */
@@ -87,17 +90,27 @@ export function installFix(resource: string, node: Node): Fix {
       ],
     };
   }
+  const platform = platformOf(node);
+  if (platform === 'openshift') return { title, risk, steps: hostRuntimeSteps(node, { asDefault: false }) };
+  // These keep runc as the default. The first two ship the class, and elsewhere it must be created.
+  const ships = platform === 'k3s' || platform === 'rke2';
+  const lacks = platform === 'microk8s' || platform === 'talos';
+  const create = advice(
+    t('Create this RuntimeClass first, unless it exists. The plugin and every GPU pod must name it.'),
+    toYaml(runtimeClassObject('nvidia', nvidiaHandlerOf(node))),
+  );
   const tolerations = (node.spec.taints ?? []).filter((taint) => taintOrigin(taint) === 'person').map(tolerationFor);
   const lines = [
     'helm upgrade --install nvdp nvidia-device-plugin --repo https://nvidia.github.io/k8s-device-plugin',
     '--namespace nvidia-device-plugin --create-namespace',
-    ...(/k3s|rke2/.test(platformOf(node)) ? ['--set runtimeClassName=nvidia'] : []),
+    ...(ships || lacks ? ['--set runtimeClassName=nvidia'] : []),
     ...(tolerations.length > 0 ? [`--set-json ${shellWord(`tolerations=${JSON.stringify(tolerations)}`)}`] : []),
   ];
   return {
     title,
     risk,
     steps: [
+      ...(lacks ? [create] : []),
       advice(
         t(
           "With the driver and the container toolkit on the node, install NVIDIA's chart in this cluster. The GPU Operator installs all three.",

@@ -9,7 +9,6 @@ import type { Fix, Step } from '../../../report/fix';
 import { advice, describe, harmless, inspect } from '../../../report/steps';
 import type { Site } from '../fault';
 import type { Observation } from '../observe';
-import { platformOf } from '../platform';
 import { daemonSetOf, type Member } from '../stack';
 
 export function daemonSetRef(pod: Pod): Ref | undefined {
@@ -33,7 +32,7 @@ export function restartFix({ pod }: Member): Fix {
   };
 }
 
-export function readLogFix({ pod, stuck, container }: Observation): Fix {
+export function readLogFix({ pod, stuck, container }: Member & Pick<Observation, 'stuck'>): Fix {
   const previous = stuck?.lastState?.terminated ? ['--previous'] : [];
   const hasLog = !stuck?.state?.waiting || previous.length > 0;
   const log = inspect(namespaceOf(pod), 'logs', resourceWord(podRef(pod)), '-c', stuck?.name ?? container, ...previous);
@@ -106,19 +105,17 @@ export function configFixes({ node, name }: Site, witness: Observation): Fix[] {
   return [correct, fallBack];
 }
 
-export function socketFixes({ node, name }: Site, witness: Observation): Fix[] {
+export function socketFixes({ name }: Site, witness: Observation): Fix[] {
   const { pod } = witness;
   const volume = pod.spec.volumes?.find(({ hostPath }) => hostPath?.path.includes('device-plugins'));
   const target = daemonSetRef(pod);
-  const path =
-    platformOf(node) === 'microk8s'
-      ? '/var/snap/microk8s/common/var/lib/kubelet/device-plugins'
-      : '/var/lib/kubelet/device-plugins';
+  // The device plugin API fixes this folder, whatever the kubelet's own root is.
+  const path = '/var/lib/kubelet/device-plugins';
   const check = harmless(t("Find the kubelet's socket on {0}", name), {
     action: 'host',
     node: name,
     text: t("The plugin's hostPath must be the directory that holds kubelet.sock, and SELinux must let the plugin in."),
-    script: 'sudo ss -xlp | grep device-plugins\nsudo ausearch -m avc -ts recent | grep kubelet',
+    script: `sudo ls -l ${path}/\nsudo ss -xlp | grep device-plugins\nsudo ausearch -m avc -ts recent | grep kubelet`,
   });
   if (!target || !volume || witness.operand || volume.hostPath?.path.replace(/\/$/, '') === path) {
     return [check, restartFix(witness)];
