@@ -82,6 +82,28 @@ describe('a dump made by kubectl', function () {
     assert.deepEqual(dump.cluster.nodes().map(facts), live.cluster.nodes().map(facts));
   });
 
+  it('as a terminal shows several commands, one of them refused, equals the live cluster but for a gap', async () => {
+    const commands = [
+      'get endpoints -A -o yaml',
+      'get nodes -o json',
+      'get pods -A',
+      'describe pod train -n ml',
+      'get pods -A -o yaml',
+      'get widgets',
+      'get jobs -n ml -o yaml --as nobody',
+    ];
+    let session = '';
+    for (const command of commands) {
+      const { stdout } = await lab.run('sh', ['-c', `kubectl ${command} 2>&1`]);
+      session += `me@box:~$ kubectl ${command}\n${stdout}`;
+    }
+    assert.match(session, /^Warning: /m);
+    const dump = await openDump(path.join(folder({ session: `${session}me@box:~$ ` }), 'session'));
+    assert.deepEqual(modelOf(dump), modelOf(live));
+    assert.equal(dump.cluster.podCoverage().seen, 'all');
+    assert.match((await dump.list('Job', 'ml')).unseen.why, /line \d+ shows that kubectl failed .*Forbidden/);
+  });
+
   it('without -A is known to lack pods', async () => {
     const { cluster } = await clusterInfo();
     assert.deepEqual(

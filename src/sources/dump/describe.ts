@@ -1,4 +1,6 @@
 import type { RawObject } from '../../core/cluster/source';
+import { BrokenText, checkObjectSize, linesIn } from './limits';
+import type { Splitter } from './splitter';
 
 /** The lines under each heading of one object in the output of `kubectl describe`. */
 type Sections = Map<string, string[]>;
@@ -77,32 +79,44 @@ function nodeOf(sections: Sections): RawObject {
   };
 }
 
-/** The nodes of `kubectl describe nodes`, or `undefined` if one ends before its last heading. */
-export function describedNodes(text: string): RawObject[] | undefined {
-  const nodes = objectsIn(text);
-  return nodes.every((sections) => sections.has('Events')) ? nodes.map(nodeOf) : undefined;
+/** The events of `kubectl describe pod`, in their order. It gives their ages only, so they have no time. */
+function eventsOf(sections: Sections): RawObject[] {
+  const [name, namespace] = [sections.get('Name')?.[0], sections.get('Namespace')?.[0]];
+  const rows: { row: string[]; more: string[] }[] = [];
+  for (const line of sections.get('Events') ?? []) {
+    const row = EVENT.exec(line);
+    if (row) rows.push({ row, more: [] });
+    else rows.at(-1)?.more.push(line);
+  }
+  return rows.map(({ row: [, type, reason, count = '1', component, message], more }, index) => ({
+    apiVersion: 'v1',
+    kind: 'Event',
+    metadata: { name: `${name ?? ''}.${String(index)}`, namespace },
+    involvedObject: { kind: 'Pod', name, namespace },
+    type,
+    reason,
+    count: Number(count),
+    source: { component },
+    message: [message, ...more].join('\n'),
+  }));
 }
 
-/** The events of `kubectl describe pod`, in their order. It gives their ages only, so they have no time. */
-export function describedEvents(text: string): RawObject[] {
-  return objectsIn(text).flatMap((sections) => {
-    const [name, namespace] = [sections.get('Name')?.[0], sections.get('Namespace')?.[0]];
-    const rows: { row: string[]; more: string[] }[] = [];
-    for (const line of sections.get('Events') ?? []) {
-      const row = EVENT.exec(line);
-      if (row) rows.push({ row, more: [] });
-      else rows.at(-1)?.more.push(line);
-    }
-    return rows.map(({ row: [, type, reason, count = '1', component, message], more }, index) => ({
-      apiVersion: 'v1',
-      kind: 'Event',
-      metadata: { name: `${name ?? ''}.${String(index)}`, namespace },
-      involvedObject: { kind: 'Pod', name, namespace },
-      type,
-      reason,
-      count: Number(count),
-      source: { component },
-      message: [message, ...more].join('\n'),
-    }));
-  });
+/** Reads the output of `kubectl describe`: of a node all that checks need, and of a pod its events. */
+export class DescribeSplitter implements Splitter {
+  private text = '';
+
+  constructor(private readonly onDescribed: (kind: 'Node' | 'Pod', objects: RawObject[]) => void) {}
+
+  push(text: string): void {
+    checkObjectSize((this.text += text).length);
+  }
+
+  end(): void {
+    const objects = objectsIn(this.text);
+    const nodes = objects.filter((sections) => sections.has('Roles') || sections.has('Taints'));
+    const pods = objects.filter((sections) => sections.has('Node') && sections.has('Namespace'));
+    if (!nodes.every((sections) => sections.has('Events'))) throw new BrokenText(linesIn(this.text.trimEnd()) + 1);
+    if (nodes.length > 0) this.onDescribed('Node', nodes.map(nodeOf));
+    if (pods.length > 0) this.onDescribed('Pod', pods.flatMap(eventsOf));
+  }
 }

@@ -4,18 +4,30 @@ import { isRecord, text } from '../../core/cluster/shape';
 import type { RawObject } from '../../core/cluster/source';
 import { keep, type Kept } from '../recording/kept';
 import type { Batch } from '../recording/recording';
+import { startsSnapshot } from '../snapshot/read';
 import { looksBinary } from '../text/encoding';
-import { JsonSplitter, parseJson } from './json';
+import { DescribeSplitter } from './describe';
+import { JsonSplitter } from './json';
 import { BrokenText, checkCount, Refusal } from './limits';
 import { LogCutter, type LogBlock } from './log-blocks';
 import type { DocumentSink, Splitter } from './splitter';
+import { Transcript, type Failure, type Format } from './transcript';
 import type { Vault } from './vault';
+import { YamlSplitter } from './yaml';
 
 type ListOf = Batch['listOf'];
 
 export interface SavedBatch extends Batch {
   /** The list is one page of several. */
   continues?: boolean;
+  /** It was read from the output of `kubectl describe` for this kind. */
+  described?: 'Node' | 'Pod';
+}
+
+export interface Saved {
+  /** Absent if the text holds no JSON, YAML or description at all. */
+  batches?: SavedBatch[];
+  failures: Failure[];
 }
 
 /** An item with no kind of its own waits, packed, for the end of its list: YAML names the kind last. */
@@ -43,13 +55,13 @@ function unpacker(packed: () => string, listOf: ListOf): Kept['whole'] {
 class Collector implements DocumentSink {
   private readonly lists: { items: Item[]; listOf: ListOf; continues: boolean }[] = [];
   private readonly singles: Item[] = [];
+  private readonly descriptions: SavedBatch[] = [];
   private items: Item[] = [];
   private count = 0;
 
   constructor(private readonly vault: Vault) {}
 
-  item(json: string, head: unknown): void {
-    const object = parseJson(json);
+  item(object: unknown, head: unknown): void {
     if (!isRecord(object)) return;
     // An array of lists, as `jq -s` makes it.
     if (head === undefined && isList(object)) {
@@ -60,7 +72,7 @@ class Collector implements DocumentSink {
     if (item) this.items.push(item);
   }
 
-  document(value: unknown): void {
+  document(value: unknown, lastLine: number): void {
     const { items } = this;
     this.items = [];
     if (!isRecord(value)) return;
@@ -68,17 +80,29 @@ class Collector implements DocumentSink {
       this.addList(value, items);
       return;
     }
-    if (isCutList(value)) throw new BrokenText();
+    if (isCutList(value)) throw new BrokenText(lastLine);
     // A copy, as strings from the YAML parser hold on to the text around them.
     const single = text(value.kind) && this.cutDown(structuredClone(value), undefined);
     if (single) this.singles.push(single);
+  }
+
+  splitterFor(format: Format): Splitter {
+    if (format !== 'describe') return format === 'json' ? new JsonSplitter(this) : new YamlSplitter(this);
+    return new DescribeSplitter((described, read) => {
+      // A description tells less than a saved object, so it loses to one.
+      const objects = read
+        .flatMap((object) => keep(object, () => object) ?? [])
+        .map((kept) => ({ ...kept, version: -1 }));
+      this.descriptions.push({ objects, described, alone: true });
+    });
   }
 
   async batches(): Promise<SavedBatch[]> {
     const batches: SavedBatch[] = [];
     for (const { items, ...list } of this.lists) batches.push({ ...list, objects: await resolve(items, list.listOf) });
     const objects = await resolve(this.singles, undefined);
-    return objects.length > 0 ? [...batches, { objects, alone: objects.length === 1 }] : batches;
+    if (objects.length > 0) batches.push({ objects, alone: objects.length === 1 });
+    return [...batches, ...this.descriptions];
   }
 
   private addList(list: RawObject, items: Item[]): void {
@@ -112,40 +136,45 @@ async function resolve(items: readonly Item[], listOf: ListOf): Promise<Kept[]> 
   return objects;
 }
 
-async function splitterFor(start: string, sink: DocumentSink): Promise<Splitter> {
-  if (looksBinary(start) || start.startsWith('PK\x03\x04')) {
-    throw new Refusal((name) => t('{0} is not text. Unpack it first: only gzip and tar are read as they are.', name));
+/** How much of a file tells whether it is text, and whether it is a snapshot. */
+const START = 1024;
+
+/** Hands on the pieces of a text, the first of them long enough to judge by. */
+async function* withStart(pieces: AsyncIterable<string>): AsyncGenerator<string> {
+  let start: string | undefined = '';
+  for await (const piece of pieces) {
+    if (start !== undefined && (start += piece).length < START) continue;
+    yield start ?? piece;
+    start = undefined;
   }
-  if (/^(?:(?:Warning: |```).*\n)*\s*[{[]\s*["{]/.test(start)) return new JsonSplitter(sink);
-  const { YamlSplitter } = await import('./yaml');
-  return new YamlSplitter(sink);
+  if (start) yield start;
 }
 
-/**
- * The Kubernetes objects in a file's text, cut down as they arrive. Any other JSON or YAML gives no batch, and a
- * blank text gives `undefined`.
- */
+/** The Kubernetes objects in a file's text, cut down as they arrive. Any other JSON or YAML gives no batch. */
 export async function readBatches(
   pieces: AsyncIterable<string>,
   vault: Vault,
   onLog: (block: LogBlock) => void,
-): Promise<SavedBatch[] | undefined> {
+): Promise<Saved> {
   const collector = new Collector(vault);
-  const cutter = new LogCutter(onLog);
-  let splitter: Splitter | undefined;
-  const split = async (outside: string): Promise<void> => {
-    if (!splitter && outside.trim()) splitter = await splitterFor(outside, collector);
-    splitter?.push(outside);
+  const transcript = new Transcript((format) => collector.splitterFor(format));
+  const onBlock = (block: LogBlock): void => {
+    transcript.skip(block.lines);
+    onLog(block);
   };
-  let start = '';
-  for await (const piece of pieces) {
-    start += cutter.push(piece);
-    if (!splitter && start.length < 1024) continue;
-    await split(start);
-    start = '';
+  const cutter = new LogCutter(onBlock, (outside) => transcript.push(outside));
+  let isFirst = true;
+  for await (const piece of withStart(pieces)) {
+    if (isFirst && (looksBinary(piece) || piece.startsWith('PK\x03\x04'))) {
+      throw new Refusal((name) => t('{0} is not text. Unpack it first: only gzip and tar are read as they are.', name));
+    }
+    // One that was saved into the folder of its dump.
+    if (isFirst && startsSnapshot(piece)) return { batches: [], failures: [] };
+    isFirst = false;
+    cutter.push(piece);
   }
-  await split(start + cutter.push());
+  cutter.push();
   if (cutter.open) throw new BrokenText();
-  splitter?.end();
-  return splitter && collector.batches();
+  transcript.end();
+  return { batches: transcript.hasOutput ? await collector.batches() : undefined, failures: transcript.failures };
 }

@@ -31,6 +31,7 @@ export async function openDump(path: string, signal?: AbortSignal): Promise<Sour
     signal?.throwIfAborted();
     throw error instanceof UserError ? error : new UserError(whyUnreadable(name, error));
   }
+  reader.finish(name);
   const { recording } = reader;
   if (recording.shelves().length === 0) {
     throw new UserError(

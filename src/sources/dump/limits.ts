@@ -12,7 +12,19 @@ const MAX_FILE_GIBIBYTES = 32;
 const MAX_OBJECTS = 2_000_000;
 
 /** The text is no whole JSON or YAML. The parser's own message is left out, as it quotes the file. */
-export class BrokenText extends Error {}
+export class BrokenText extends Error {
+  /** It counts from 1. */
+  constructor(readonly line?: number) {
+    super();
+  }
+}
+
+/** How many lines end in a text. */
+export function linesIn(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++;
+  return count;
+}
 
 /** A file that is not read for a reason of its own, given as a sentence about the file's name. */
 export class Refusal extends Error {

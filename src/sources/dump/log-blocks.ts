@@ -1,10 +1,13 @@
 import { endOfLog, MAX_LOG_BYTES } from '../answers';
+import { linesIn } from './limits';
 
 export interface LogBlock {
   namespace: string;
   pod: string;
   container: string;
   text: string;
+  /** How many lines of the file it took, without that of its end marker. */
+  lines: number;
 }
 
 const START = /(?<=\n)==== START (logs for container (\S{1,253}) of pod ([^\s/]{1,253})\/(\S{1,253}) ====)\n/;
@@ -25,11 +28,13 @@ export class LogCutter {
   /** Outside a block, its first character has been handed on already and tells whether a line starts after it. */
   private held = '\n';
 
-  constructor(private readonly onBlock: (block: LogBlock) => void) {}
+  constructor(
+    private readonly onBlock: (block: LogBlock) => void,
+    private readonly onOutside?: (text: string) => void,
+  ) {}
 
-  /** Gives the text outside the blocks. Call it with nothing at the end. */
-  push(text?: string): string {
-    let outside = '';
+  /** Call it with nothing at the end. */
+  push(text?: string): void {
     this.held += text ?? '';
     const overlap = text === undefined ? 0 : OVERLAP;
     for (;;) {
@@ -39,19 +44,20 @@ export class LogCutter {
         const end = held.indexOf(this.endMarker);
         const taken = end < 0 ? Math.max(0, held.length - overlap) : end;
         open.text = appendToLog(open.text, held.slice(0, taken));
+        open.lines += linesIn(held.slice(0, taken));
         this.held = end < 0 ? held.slice(taken) : `\n${held.slice(end + this.endMarker.length)}`;
-        if (end < 0) return outside;
+        if (end < 0) return;
         this.onBlock({ ...open, text: endOfLog(open.text) });
         this.open = undefined;
         continue;
       }
       const start = held.includes('==== START ') ? START.exec(held) : null;
       const taken = start?.index ?? Math.max(1, held.length - overlap);
-      outside += held.slice(1, taken);
+      this.onOutside?.(held.slice(1, taken));
       this.held = held.slice(start ? taken + start[0].length : taken - 1);
-      if (!start) return outside;
+      if (!start) return;
       const [, title = '', container = '', namespace = '', pod = ''] = start;
-      this.open = { namespace, pod, container, text: '' };
+      this.open = { namespace, pod, container, text: '', lines: 1 };
       this.endMarker = `==== END ${title}`;
     }
   }

@@ -1,18 +1,14 @@
 import { t } from '@vscode/l10n';
 import { KINDS } from '../../core/cluster/kinds';
-import type { LogRequest, RawObject } from '../../core/cluster/source';
+import type { LogRequest } from '../../core/cluster/source';
 import { endOfLog, MAX_LOG_BYTES } from '../answers';
-import { keep } from '../recording/kept';
 import type { Recording } from '../recording/recording';
 import { nameOf } from '../resource';
-import { describedEvents, describedNodes } from './describe';
 import type { SavedBatch } from './documents';
-import { textOf, type DumpFile } from './files';
-import { BrokenText, checkObjectSize } from './limits';
+import type { DumpFile } from './files';
 import { appendToLog } from './log-blocks';
 import { ONLY_CONTAINER, type ContainerLogs, type DumpLogs, type LogFormat } from './logs';
 
-const NODES_FILE = 'gpu_nodes.descr';
 const LOG_LINE = /^(?:\[pod\/[^/\s]+\/([^\]\s]+)\] )?(?:\d{4}-\d\d-\d\dT\S+ ?)?/;
 
 /** The output of `kubectl logs --timestamps`, with or without `--all-containers --prefix`. */
@@ -37,13 +33,12 @@ function prefixedLogs(unprefixed: string | undefined): LogFormat {
   };
 }
 
-async function wholeText(file: DumpFile): Promise<string> {
-  let text = '';
-  for await (const piece of textOf(file)) checkObjectSize((text += piece).length);
-  return text;
+/** The files of a must-gather that hold the output of `kubectl describe`, for its nodes and its pods. */
+export function isDescription({ parts }: DumpFile): boolean {
+  return /^gpu_(?:nodes|operand_pod_.*)\.descr$/.test(parts.at(-1) ?? '');
 }
 
-/** What the GPU Operator's `must-gather.sh` saves beside its YAML: logs, and the output of `kubectl describe`. */
+/** What the GPU Operator's `must-gather.sh` saves beside its objects, and what it leaves out. */
 export class MustGather {
   private operatorPod?: string;
   private isOne = false;
@@ -59,12 +54,6 @@ export class MustGather {
     if (/^gpu_operator_pod(\.previous)?\.log$/.test(name))
       await this.logs.addFile(name, file, prefixedLogs(ONLY_CONTAINER));
     else if (/^gpu_operand_pod_.*\.log$/.test(name)) await this.logs.addFile(name, file, prefixedLogs(undefined));
-    else if (/^gpu_operand_pod_.*\.descr$/.test(name)) this.add(describedEvents(await wholeText(file)));
-    else if (name === NODES_FILE) {
-      const nodes = describedNodes(await wholeText(file));
-      if (!nodes) throw new BrokenText();
-      this.add(nodes);
-    }
   }
 
   /** Is shown each file of objects. */
@@ -95,11 +84,5 @@ export class MustGather {
   logFile({ pod, previous }: LogRequest): string {
     const stem = pod === this.operatorPod ? 'gpu_operator_pod' : `gpu_operand_pod_${pod}`;
     return previous ? `${stem}.previous.log` : `${stem}.log`;
-  }
-
-  /** A description tells less than a saved object, so it loses to one. */
-  private add(described: RawObject[]): void {
-    const objects = described.flatMap((object) => keep(object, () => object) ?? []);
-    this.recording.add({ objects: objects.map((object) => ({ ...object, version: -1 })), alone: true });
   }
 }

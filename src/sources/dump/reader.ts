@@ -1,5 +1,7 @@
 import { t } from '@vscode/l10n';
+import { KINDS } from '../../core/cluster/kinds';
 import type { LogRequest, Reading } from '../../core/cluster/source';
+import { UserError } from '../../core/cluster/user-error';
 import { errorCode } from '../error-code';
 import { Recording } from '../recording/recording';
 import { nameOf } from '../resource';
@@ -8,7 +10,7 @@ import { textOf, type DumpFile } from './files';
 import { chosenNamespaces, holdsObjects, namespaceByPlace, podByPlace, resourceByName } from './layout';
 import { BrokenText, Refusal } from './limits';
 import { DumpLogs, readBlocks } from './logs';
-import { MustGather } from './must-gather';
+import { isDescription, MustGather } from './must-gather';
 import { placePrintedLists } from './printed';
 import { Vault } from './vault';
 
@@ -16,6 +18,14 @@ export const DUMP_COMMAND = 'kubectl cluster-info dump -A --output-directory DIR
 
 export function whyUnreadable(name: string, error: unknown): string {
   if (error instanceof Refusal) return error.about(name);
+  if (error instanceof BrokenText && error.line) {
+    return t(
+      '{0} is cut short or is not valid at line {1}. Correct that line, save it again, or make a dump with "{2}".',
+      name,
+      error.line,
+      DUMP_COMMAND,
+    );
+  }
   const code = errorCode(error);
   if (code === 'ENOENT') return t('{0} does not exist. Check the path, or make a dump with "{1}".', name, DUMP_COMMAND);
   if (code?.startsWith('Z_')) return t('The archive {0} is cut short or damaged. Copy it again.', name);
@@ -30,6 +40,7 @@ export class DumpReader {
   private readonly vault = new Vault();
   private readonly logs = new DumpLogs(this.vault);
   private readonly mustGather = new MustGather(this.recording, this.logs);
+  private readonly described = new Set<SavedBatch['described']>();
 
   constructor(private readonly signal?: AbortSignal) {}
 
@@ -41,7 +52,7 @@ export class DumpReader {
       if (holdsObjects(file)) lists.push(file);
       try {
         if (pod) await this.logs.addFile(pod, file, readBlocks);
-        else await (holdsObjects(file) ? this.readObjects(file) : this.mustGather.read(file));
+        else await (holdsObjects(file) || isDescription(file) ? this.readObjects(file) : this.mustGather.read(file));
       } catch (error) {
         const why = whyUnreadable(file.parts.join('/'), error);
         this.recording.gaps.push({
@@ -58,12 +69,42 @@ export class DumpReader {
   }
 
   async readObjects(file: DumpFile): Promise<void> {
-    const batches = await readBatches(textOf(file, this.signal), this.vault, (block) => this.logs.addBlock(block));
-    if (!batches && resourceByName(file) !== undefined) throw new BrokenText();
+    const text = textOf(file, this.signal);
+    const { batches, failures } = await readBatches(text, this.vault, (block) => this.logs.addBlock(block));
+    for (const { line, said, resource = resourceByName(file), namespace } of failures) {
+      const name = file.parts.join('/');
+      const why = t(
+        'In {0}, line {1} shows that kubectl failed ({2}). Save its output again once it works.',
+        name,
+        line,
+        said,
+      );
+      this.recording.gaps.push({ resource, namespace, why, failed: true });
+    }
+    if (!batches && failures.length === 0 && holdsObjects(file) && resourceByName(file)) throw new BrokenText();
     if (!batches) return;
     this.noteChosen(placePrintedLists(batches));
     for (const batch of batches) await this.record(file, batch);
     this.mustGather.notice(file, batches);
+  }
+
+  /** A description of a node lists no pod in full, and that of a pod only adds events to the saved pod. */
+  finish(name: string): void {
+    const pods = this.recording.shelf(KINDS.Pod);
+    if (this.described.has('Pod') && !pods && this.recording.gaps.length === 0) {
+      throw new UserError(
+        t(
+          '{0} only describes a pod, which leaves out much of it. Add the output of "{1}" to it.',
+          name,
+          'kubectl get pod NAME -o yaml',
+        ),
+      );
+    }
+    if (!this.described.has('Node') || pods?.listedEverywhere) return;
+    this.recording.someNamespacesOnly ??= t(
+      'The dump may hold only some of them. Add the output of "{0}" to it.',
+      'kubectl get pods -A -o yaml',
+    );
   }
 
   log(request: LogRequest): Promise<Reading<string> | undefined> {
@@ -85,6 +126,7 @@ export class DumpReader {
   }
 
   private async record(file: DumpFile, batch: SavedBatch): Promise<void> {
+    this.described.add(batch.described);
     // Only `cluster-info dump` names folders after namespaces, and its lists are typed.
     const place = batch.listOf && namespaceByPlace(file);
     const namespace =

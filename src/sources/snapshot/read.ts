@@ -28,9 +28,13 @@ async function headOf(path: string): Promise<string> {
   return head.slice(0, HEAD_CHARACTERS);
 }
 
+export function startsSnapshot(head: string): boolean {
+  return MARK.test(head.slice(0, HEAD_CHARACTERS));
+}
+
 /** Goes by the contents, as a file is often renamed on its way. A pipe can be read only once, so it is left alone. */
 export async function isSnapshot(path: string): Promise<boolean> {
-  return (await stat(path)).isFile() && MARK.test(await headOf(path));
+  return (await stat(path)).isFile() && startsSnapshot(await headOf(path));
 }
 
 /** Only `\n` ends a line: JSON may hold the other line separators as they are. */

@@ -41,6 +41,7 @@ describe('the forms of a dump', () => {
     'JSON in a code fence': () => `\`\`\`json\n${text}\`\`\`\n`,
     'YAML in a code fence': () => `\`\`\`yaml\n${stringify(list(gpu, train))}${block}\`\`\`\n`,
     'YAML with the no-break spaces of a web page': () => stringify(list(gpu, train)).replaceAll(' ', '\u00a0') + block,
+    'JSON with the same': () => json(list(gpu, train)).replaceAll(' ', '\u00a0') + block,
     'an array of lists': () => json([list(gpu), list(train)]) + block,
     tar: () => tar(files),
     'tar.gz': async () => gzipSync(await tar(files)),
@@ -105,7 +106,7 @@ describe('the forms of a dump', () => {
         'gpu_operand_pod_train.log': `[pod/train/init] ${stamp} other\n[pod/train/main] ${stamp} now\n`,
         'gpu_operand_pod_train.previous.log': `[pod/train/main] ${stamp} before\n`,
         'gpu_operand_pod_train.descr':
-          'Name:  train\nNamespace:  ml\nEvents:\n  Type  Reason  Age  From  Message\n' +
+          'Name:  train\nNamespace:  ml\nNode:  gpu-a\nEvents:\n  Type  Reason  Age  From  Message\n' +
           '  Warning  BackOff  2m (x7 over 9m)  kubelet  Back-off restarting\n',
         'gpu_nodes.descr':
           'Name:  gpu-a\nTaints:  a=b:NoSchedule\n         c:NoExecute\nAllocatable:\n  nvidia.com/gpu:  0\nEvents:  <none>\n',

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { Readable } from 'node:stream';
 import { stringify } from 'yaml';
-import { describedNodes } from '../../../src/sources/dump/describe';
+import { DescribeSplitter } from '../../../src/sources/dump/describe';
 import { readBatches } from '../../../src/sources/dump/documents';
 import { BrokenText } from '../../../src/sources/dump/limits';
 import { LogCutter } from '../../../src/sources/dump/log-blocks';
@@ -34,7 +34,7 @@ const size = fc.integer({ min: 1, max: 200 });
 const pieces = (text, length) => text.match(new RegExp(`[^]{1,${length}}`, 'gu')) ?? [];
 
 async function read(text, length) {
-  const batches = await readBatches(Readable.from(pieces(text, length)), new Vault(), () => undefined);
+  const { batches } = await readBatches(Readable.from(pieces(text, length)), new Vault(), () => undefined);
   return batches.map(({ objects }) => objects.map((kept) => kept.whole()));
 }
 
@@ -64,8 +64,12 @@ describe('the parsers of dumps', () => {
     const property = fc.property(fc.array(fc.tuple(long, long), { maxLength: 4 }), size, (parts, length) => {
       const text = parts.map(([around, log], at) => `${around}\n${marker('START', at)}${log}${marker('END', at)}`);
       const logs = [];
-      const cutter = new LogCutter((block) => logs.push([block.container, block.text]));
-      const outside = [...pieces(text.join(''), length), undefined].map((piece) => cutter.push(piece)).join('');
+      let outside = '';
+      const cutter = new LogCutter(
+        (block) => logs.push([block.container, block.text]),
+        (piece) => (outside += piece),
+      );
+      for (const piece of [...pieces(text.join(''), length), undefined]) cutter.push(piece);
       assert.equal(outside, parts.map(([around]) => `${around}\n\n`).join(''));
       assert.deepEqual(
         logs,
@@ -81,9 +85,15 @@ describe('the parsers of dumps', () => {
     });
     const property = fc.property(fc.array(labels, { maxLength: 3 }), (nodes) => {
       const lines = (pairs) => Object.entries(pairs).map((pair) => pair.join('='));
-      const text = nodes.map((pairs) => `Name:  n\nLabels:  ${lines(pairs).join('\n   ') || '<none>'}\nEvents:\n`);
+      const text = nodes.map(
+        (pairs) => `Name:  n\nRoles:  <none>\nLabels:  ${lines(pairs).join('\n   ') || '<none>'}\nEvents:\n`,
+      );
+      const read = [];
+      const splitter = new DescribeSplitter((_, objects) => read.push(...objects));
+      splitter.push(text.join('\n'));
+      splitter.end();
       assert.deepEqual(
-        describedNodes(text.join('\n')).map(({ metadata }) => metadata.labels),
+        read.map(({ metadata }) => metadata.labels),
         nodes,
       );
     });
