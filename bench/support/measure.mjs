@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import { inRoot } from '../../scripts/lib/project.mjs';
 
 /** Runs the built command line once. The times include its start. */
-export async function measureCli(folder, ...args) {
+export async function runCli(folder, ...args) {
   const start = performance.now();
   const child = spawn(
     process.execPath,
@@ -17,7 +17,14 @@ export async function measureCli(folder, ...args) {
   );
   const [stdout, usage, [status]] = await Promise.all([text(child.stdout), text(child.stdio[3]), once(child, 'close')]);
   const seconds = (performance.now() - start) / 1000;
-  if (status !== 0 && status !== 1) throw new Error(`gpu-doctor ${args.join(' ')} ended with status ${status}.`);
   const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(usage);
-  return { stdout, seconds, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, peakBytes: maxRSS * 1024 };
+  return { status, stdout, seconds, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, peakBytes: maxRSS * 1024 };
+}
+
+/** The same, for a command that must be able to run. */
+export async function measureCli(folder, ...args) {
+  const run = await runCli(folder, ...args);
+  if (run.status !== 0 && run.status !== 1)
+    throw new Error(`gpu-doctor ${args.join(' ')} ended with status ${run.status}.`);
+  return run;
 }

@@ -64,6 +64,41 @@ describe('manifests in the editor', () => {
     await until('the diagnostic to go', () => !mark(document, 'gpu-request-without-limit'));
   });
 
+  it('ignores a rule in the file or in the workspace, and the lens stays true', async () => {
+    await openCluster();
+    const document = await open('two.yaml', `${job('one', NO_LIMIT)}---\n${job('two', NO_LIMIT)}`);
+    const found = () => mark(document, 'gpu-request-without-limit');
+    const offered = async (title) => {
+      const { range } = await until('a diagnostic', found);
+      return (await actions(document, range)).find((it) => it.title.endsWith(`without-limit ${title}`));
+    };
+    const settings = () => vscode.workspace.getConfiguration('gpuDoctor');
+    await settings().update('lint.rules', { 'manifest/small-shm': 'off' }, false);
+    try {
+      await click((await offered('in this workspace')).command);
+      await until('the diagnostics to go', () => !found());
+      assert.equal(Object.keys(settings().inspect('lint.rules').workspaceValue).length, 2);
+      await lens(document, /would refuse it/);
+    } finally {
+      await settings().update('lint.rules', undefined, false);
+    }
+    await vscode.workspace.applyEdit((await offered('in this file')).edit);
+    await until('the diagnostics to go', () => !found());
+    await lens(document, /would refuse it/);
+  });
+
+  it('marks and fixes no-break spaces, and says when a file is not checked', async () => {
+    const document = await open('pasted.yaml', job('pasted').replaceAll('  ', '\u00a0\u00a0'));
+    const { range, message } = await until('a diagnostic', () => mark(document, 'yaml-syntax'));
+    assert.match(message, /no-break space/);
+    await vscode.workspace.applyEdit((await actions(document, range)).find(({ edit }) => edit).edit);
+    assert.equal(document.getText(), job('pasted'));
+    await lens(await open('broken.yaml', `${job('broken')}]`), /Not checked/);
+    const { uri } = await open('dense.yaml', `${job('dense')}x: [${'1,\n '.repeat(50_000)}]`);
+    const note = await until('a note', () => vscode.languages.getDiagnostics(uri)[0]);
+    assert.match(note.message, /not checked/);
+  });
+
   it('follows the cluster, reports on the template, and makes it schedulable', async () => {
     const document = await open('train.yaml', job('train'));
     await lens(document, /Add toleration/);

@@ -1,12 +1,14 @@
 import { t } from '@vscode/l10n';
 import { Option, type Command } from 'commander';
+import type { Unseen } from '../../core/cluster/coverage';
 import { UserError } from '../../core/cluster/user-error';
+import { describeChecked, seesAll } from '../../core/manifest/checked';
 import { loadClusterFacts, type ClusterFacts } from '../../core/manifest/facts';
 import { withLineFeeds } from '../../core/manifest/parse/line-breaks';
 import type { Code } from '../../core/report/catalogue';
-import type { LintedFile } from '../../core/report/render/outcome';
+import { someOf } from '../../core/report/words';
 import { EXIT, exitStatus } from '../exit-status';
-import { check, isOtherJson, type Settings } from '../lint/check';
+import { check, isOtherJson, type CheckedFile, type Settings } from '../lint/check';
 import { bytesFor, readManifest, saveManifest } from '../lint/file';
 import { findManifests, STANDARD_INPUT } from '../lint/find';
 import { parseCodes } from '../lint/fix-option';
@@ -17,6 +19,7 @@ import { withSource } from '../with-source';
 interface LintOptions extends SharedOptions {
   live?: boolean;
   fix?: Code[];
+  ignore?: Code[];
 }
 
 const EXAMPLES = `
@@ -31,7 +34,7 @@ function checkCluster({ live, from, demo, kubeconfig, context }: LintOptions): v
   if (!live && (kubeconfig || context)) throw new UserError(t('Add --live to lint against that cluster.'));
 }
 
-async function lintPiped(settings: Settings): Promise<LintedFile> {
+async function lintPiped(settings: Settings): Promise<CheckedFile> {
   const file = await readManifest(STANDARD_INPUT);
   if (!file.text.trim()) throw new UserError(t('Nothing came on standard input. Check the command that feeds it.'));
   let output = file.bytes;
@@ -45,7 +48,7 @@ async function lintPiped(settings: Settings): Promise<LintedFile> {
   }
 }
 
-async function lintFile(name: string, settings: Settings, problems: string[]): Promise<LintedFile | undefined> {
+async function lintFile(name: string, settings: Settings, problems: string[]): Promise<CheckedFile | undefined> {
   const file = await readManifest(name);
   if (isOtherJson(file)) return undefined;
   const linted = check(file, settings);
@@ -55,19 +58,24 @@ async function lintFile(name: string, settings: Settings, problems: string[]): P
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     problems.push(error.message);
-    return check(file, { facts: settings.facts });
+    return check(file, { ...settings, fix: undefined });
   }
 }
 
+const gapOf = (names: string[], why: string): Unseen[] => (names.length > 0 ? [{ what: someOf(names), why }] : []);
+
 async function lintAll(names: string[], options: LintOptions, facts?: ClusterFacts): Promise<void> {
-  const settings = { facts, fix: options.fix };
-  const files: LintedFile[] = [];
+  const settings = { facts, fix: options.fix, ignore: options.ignore };
+  const files: CheckedFile[] = [];
   const problems: string[] = [];
-  for (const name of await findManifests(names, problems)) {
+  const passed: string[] = [];
+  const otherJson: string[] = [];
+  for (const name of await findManifests(names, problems, passed)) {
     try {
       const file = await (name === STANDARD_INPUT ? lintPiped(settings) : lintFile(name, settings, problems));
       // The report quotes lines of it.
       if (file) files.push({ ...file, text: withLineFeeds(file.text) });
+      else if (names.includes(name)) otherJson.push(name);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       problems.push(error.message);
@@ -78,8 +86,19 @@ async function lintAll(names: string[], options: LintOptions, facts?: ClusterFac
   process.stderr.write(problems.map(complaint).join(''));
   if (files.length === 0 && problems.length > 0) return;
   const stream = options.fix && names.includes(STANDARD_INPUT) ? process.stderr : process.stdout;
-  await printOutcome({ reports, files, problems }, options.output, stream);
+  const checked = files.map((file) => file.checked);
+  const closing = { text: describeChecked(checked, seesAll(facts)) };
+  const unseen = [
+    ...gapOf(passed, t('A search of a folder passes over templates and links to folders. Name them to lint them.')),
+    ...gapOf(otherJson, t('JSON without "apiVersion" and "kind" is no manifest, so it was not linted.')),
+  ];
+  await printOutcome({ reports, files, problems, closing, unseen }, options.output, stream);
 }
+
+const codesOf =
+  (option: string) =>
+  (list: string, earlier?: Code[]): Code[] =>
+    parseCodes(option, list, earlier);
 
 export function addLint(program: Command): void {
   program
@@ -89,8 +108,11 @@ export function addLint(program: Command): void {
     .argument('[paths...]', 'files, folders, or - for standard input')
     .usage('FILE|DIR|-... [--fix[=CODE,...]] [options]')
     .addOption(
-      new Option('--fix [=codes]', 'apply the safe fixes, and those of the codes named after =').argParser(parseCodes),
+      new Option('--fix [=codes]', 'apply the safe fixes, and those of the codes named after =').argParser(
+        codesOf('--fix'),
+      ),
     )
+    .option('--ignore <codes>', 'turn off the rules with these codes', codesOf('--ignore'))
     .option('--live', 'judge by the cluster of the current context')
     .addHelpText('after', EXAMPLES)
     .action(async (names: string[], _own: unknown, command: Command) => {

@@ -1,22 +1,28 @@
 import { t } from '@vscode/l10n';
 import { UserError } from '../../core/cluster/user-error';
+import { mentionsGpu } from '../../core/manifest/assist/mentions-gpu';
+import { checkedIn, type Checked } from '../../core/manifest/checked';
 import type { ClusterFacts } from '../../core/manifest/facts';
 import { fixAll, safeAnd, safeOnly, type Fixed } from '../../core/manifest/fix-all';
 import { lint, reportOf } from '../../core/manifest/lint';
 import type { ManifestFinding } from '../../core/manifest/result';
 import type { Code } from '../../core/report/catalogue';
 import type { LintedFile } from '../../core/report/render/outcome';
+import { kustomizationPatchingWith } from '../../sources/kustomize';
 import type { ManifestFile } from './file';
 
 export interface Settings {
   facts?: ClusterFacts;
   /** Present with `--fix`: the codes to fix beside the safe ones. */
   fix?: Code[];
+  ignore?: Code[];
 }
+
+export type CheckedFile = LintedFile & { checked: Checked };
 
 /** Most JSON files in a project are settings or data, which need not even be strict JSON. */
 export function isOtherJson({ name, text }: ManifestFile): boolean {
-  return /\.json$/i.test(name) && !(text.includes('"apiVersion"') && text.includes('"kind"'));
+  return /\.json$/i.test(name) && !(text.includes('"apiVersion"') && text.includes('"kind"')) && !mentionsGpu(text);
 }
 
 function flagFor(finding: ManifestFinding): string | undefined {
@@ -24,13 +30,14 @@ function flagFor(finding: ManifestFinding): string | undefined {
   return finding.quickFixes.length > 0 ? `--fix=${finding.code}` : undefined;
 }
 
-function described(name: string, { result, applied, refused }: Omit<Fixed, 'text'>): LintedFile {
+function described(name: string, { result, applied, refused }: Omit<Fixed, 'text'>): CheckedFile {
   const report = reportOf(name, result);
   // The report has its own order.
   const byRange = new Map(result.findings.map((finding) => [finding.range, finding]));
   const findings = report.findings.map(({ range }) => byRange.get(range));
   return {
     report,
+    checked: checkedIn(result),
     text: result.manifest.text,
     flags: findings.map((finding) => finding && flagFor(finding)),
     refusals: findings.map((finding) => refused.find((one) => one.finding === finding)?.reason),
@@ -39,8 +46,9 @@ function described(name: string, { result, applied, refused }: Omit<Fixed, 'text
 }
 
 /** Lints one file. With `fix`, the result is that of the fixed text, which is not saved. */
-export function check({ name, text }: ManifestFile, { facts, fix }: Settings): LintedFile {
-  const options = { facts, fileName: name };
+export function check({ name, text }: ManifestFile, { facts, fix, ignore = [] }: Settings): CheckedFile {
+  const levels = Object.fromEntries(ignore.map((code) => [code, 'off' as const]));
+  const options = { facts, levels, fileName: name, patchOf: kustomizationPatchingWith(name) };
   try {
     return described(
       name,

@@ -7,6 +7,8 @@ import { errorCode } from '../../sources/error-code';
 export const STANDARD_INPUT = '-';
 
 const MANIFEST_NAME = /\.(ya?ml|json)$/i;
+/** As in `job.yaml.j2`. */
+const TEMPLATE_NAME = /\.ya?ml\.(j2|jinja2?|tpl|tmpl|template|gotmpl|in)$/i;
 const SKIPPED = new Set(['.git', 'node_modules']);
 
 export function whyUnreadable(error: unknown, name: string): string {
@@ -18,15 +20,17 @@ export function whyUnreadable(error: unknown, name: string): string {
 }
 
 /** Links to folders are not followed: they can loop, or lead `--fix` out of the folder that was named. */
-async function filesUnder(folder: string, problems: string[]): Promise<string[]> {
+async function filesUnder(folder: string, problems: string[], passed: string[]): Promise<string[]> {
   const files: string[][] = [];
   try {
     const entries = await readdir(folder, { withFileTypes: true });
     for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const name = path.join(folder, entry.name);
-      if (entry.isDirectory()) files.push(SKIPPED.has(entry.name) ? [] : await filesUnder(name, problems));
-      else if (MANIFEST_NAME.test(name) && ((await stat(name).catch(() => undefined))?.isFile() ?? true)) {
-        files.push([name]);
+      if (entry.isDirectory()) files.push(SKIPPED.has(entry.name) ? [] : await filesUnder(name, problems, passed));
+      else {
+        const target = entry.isSymbolicLink() ? await stat(name).catch(() => undefined) : entry;
+        if (MANIFEST_NAME.test(name) && (target?.isFile() ?? true)) files.push([name]);
+        else if (TEMPLATE_NAME.test(name) || (target?.isDirectory() && !SKIPPED.has(entry.name))) passed.push(name);
       }
     }
   } catch (error) {
@@ -35,13 +39,13 @@ async function filesUnder(folder: string, problems: string[]): Promise<string[]>
   return files.flat();
 }
 
-/** The files that the arguments name, each once. What stands in the way is added to `problems`. */
-export async function findManifests(names: readonly string[], problems: string[]): Promise<string[]> {
+/** The files that the arguments name, each once. What stands in the way is added to `problems`, and what may hold manifests and was passed over to `passed`. */
+export async function findManifests(names: readonly string[], problems: string[], passed: string[]): Promise<string[]> {
   const files = new Map<string, string>();
   for (const name of names) {
     const known = problems.length;
     const isFolder = name !== STANDARD_INPUT && (await stat(name).catch(() => undefined))?.isDirectory();
-    const found = isFolder ? await filesUnder(name, problems) : [name];
+    const found = isFolder ? await filesUnder(name, problems, passed) : [name];
     if (found.length === 0 && problems.length === known) {
       problems.push(t('There is no .yaml, .yml or .json file in {0}.', name));
     }

@@ -11,15 +11,15 @@ export function bindFixOption(args: readonly string[]): string[] {
   return args.map((arg, index) => (arg === '--fix' && index < end && args.includes('lint') ? '--fix=' : arg));
 }
 
-/** Adds the codes of one `--fix` to those of the ones before. */
-export function parseCodes(list: string, earlier: Code[] = []): Code[] {
+/** Adds the codes of one `--fix` or `--ignore` to those of the ones before. */
+export function parseCodes(option: string, list: string, earlier: Code[] = []): Code[] {
   const known = (Object.keys(CATALOGUE) as Code[]).filter((code) => code.startsWith(FAMILY));
   const words = list.split(/[\s,]+/).filter(Boolean);
   const codes = words.map((word) => {
     const full = word.includes('/') ? word : FAMILY + word;
     const code = known.find((one) => one === full);
     if (code) return code;
-    throw new UserError(t('--fix knows no code "{0}". The nearest is {1}.', word, closest(full, known)));
+    throw new UserError(t('{0} knows no code "{1}". The nearest is {2}.', option, word, closest(full, known)));
   });
   return [...earlier, ...codes];
 }

@@ -11,6 +11,8 @@ export interface Directive {
   line?: number;
 }
 
+const FILE_DIRECTIVE =
+  /^\uFEFF?#[ \t]*gpu-doctor:[ \t]*ignore-file(?:[ \t]+([\w/-]+(?:[ \t]*,[ \t]*[\w/-]+)*))?(?=\s|$)/gm;
 const DIRECTIVE = /(?:^|#)\s*gpu-doctor:\s*(ignore|info|warning|error)(?:\s+([\w/-]+(?:\s*,\s*[\w/-]+)*))?(?=\s|$)/;
 
 export const isDirective = (comment: string): boolean => DIRECTIVE.test(comment);
@@ -20,13 +22,29 @@ export function ignoreComment({ code }: Pick<Finding, 'code'>): string {
   return `# gpu-doctor: ignore ${code}`;
 }
 
+/** Silences the rule in every document of the file, from the start of any line. */
+export function ignoreFileComment({ code }: Pick<Finding, 'code'>): string {
+  return `# gpu-doctor: ignore-file ${code}`;
+}
+
+function codesIn(listed: string | undefined): string[] {
+  return (listed?.split(',') ?? []).map((code) => code.trim().replace(/^(manifest\/)?/, 'manifest/'));
+}
+
+export function ignoredInFile({ text }: Manifest): (code: Code) => boolean {
+  const lists = Array.from(text.matchAll(FILE_DIRECTIVE), ([, listed]) => codesIn(listed));
+  const codes = new Set(lists.flat());
+  const isAll = lists.some(({ length }) => length === 0);
+  return (code) => isAll || codes.has(code);
+}
+
 export function directivesIn(manifest: Manifest, document: ManifestDocument): Directive[] {
   const { text } = manifest;
   return document.comments.flatMap(({ text: comment, span }): Directive[] => {
     const [, verb, listed] = DIRECTIVE.exec(comment) ?? [];
     if (!verb) return [];
     const level = verb === 'ignore' ? 'off' : (verb as Severity);
-    const codes = (listed?.split(',') ?? []).map((code) => code.trim().replace(/^(manifest\/)?/, 'manifest/'));
+    const codes = codesIn(listed);
     if (span.start <= document.locate([]).value.start) return [{ level, codes }];
     const alone = /^[\s#]*$/.test(text.slice(span.start - manifest.rangeOf(span).start.column + 1, span.start));
     const nextContent = /^[ \t]*[^\s#]/gm;

@@ -45,6 +45,8 @@ export interface ManifestDocument {
 
 export interface Manifest {
   text: string;
+  /** The text between each two markers, whether or not it could be read as a document. */
+  parts: Span[];
   documents: ManifestDocument[];
   /** The documents that are not YAML. A template is not an error. */
   errors: {

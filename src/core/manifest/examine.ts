@@ -17,6 +17,7 @@ export interface Setting {
   localClasses: readonly RuntimeClass[];
   facts?: ClusterFacts;
   fileName?: string;
+  patchOf?: string;
 }
 
 export interface Examined {
@@ -32,7 +33,7 @@ interface Outcome {
 
 const placeOf = ({ code, path }: Draft): string => JSON.stringify([code, path]);
 
-function runRules(document: ManifestDocument, { text, localClasses, facts, fileName }: Setting): Outcome {
+function runRules(document: ManifestDocument, { text, localClasses, facts, fileName, patchOf }: Setting): Outcome {
   const reported = new Set<string>();
   const watched: { read: () => number; value: number }[] = [];
   const watch = (read: () => number): number => {
@@ -40,7 +41,7 @@ function runRules(document: ManifestDocument, { text, localClasses, facts, fileN
     watched.push({ read, value });
     return value;
   };
-  const examined = podSites(document, { fileName }).flatMap((plain) => {
+  const examined = podSites(document, { fileName, patchOf }).flatMap((plain) => {
     const use = gpuUse(plain);
     if (!use) return [];
     const site = { ...plain, localClasses };
@@ -62,10 +63,10 @@ const known = new WeakMap<object, Outcome & { grounds: unknown[] }>();
  * hold no offsets, so they outlive edits around it, and changes to the cluster that the rules do not read.
  */
 export function examiner(setting: Setting): (document: ManifestDocument) => Examined[] {
-  const { facts, fileName, localClasses } = setting;
+  const { facts, fileName, patchOf, localClasses } = setting;
   const cluster = facts?.cluster;
   const ofCluster = cluster ? [answersFor(cluster), seesAllNodes(cluster), makesNodes(cluster)] : [];
-  const grounds = [facts, fileName, JSON.stringify(localClasses), ...ofCluster];
+  const grounds = [facts, fileName, patchOf, JSON.stringify(localClasses), ...ofCluster];
   return (document) => {
     if (!isRecord(document.value)) return runRules(document, setting).examined;
     let entry = known.get(document.value);

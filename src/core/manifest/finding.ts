@@ -87,30 +87,24 @@ export function findingOf(manifest: Manifest, site: GpuSite, draft: Draft): Mani
   };
 }
 
-/** Text that was copied from a page can hold what the parser's message does not name, and the eye does not see. */
-function adviceOn(line: string): string {
-  if (/^\s*```/.test(line)) return t('Remove the lines of backticks. They are a Markdown code fence.');
-  const odd = /(?! )\p{Zs}/u.exec(line);
-  if (!odd) return t('Check the indentation and the quotes here. Each nested key needs a line of its own.');
-  const name = `U+${odd[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}`;
-  return t('Column {0} holds {1}, which only looks like a space. Type a space in its place.', odd.index + 1, name);
-}
-
 export function syntaxFinding(
   manifest: Manifest,
   { message, span, remedy }: Manifest['errors'][number],
+  quickFixes: QuickFix[] = [],
 ): ManifestFinding {
   const range = manifest.rangeOf(span);
   const line = lineFrom(manifest.text, span.start - range.start.column + 1);
+  const usual = t('Check the indentation and the quotes here. Each nested key needs a line of its own.');
   return {
     code: 'manifest/yaml-syntax',
     severity: 'error',
     confidence: 'certain',
     title: remedy ? message : t('This is not valid YAML: {0}', message),
     evidence: [{ source: t('Line {0}', range.start.line), text: line.trim() || message }],
-    fixes: [harmless(remedy ?? t('Correct the YAML'), advice(remedy ?? adviceOn(line)))],
+    fixes: [harmless(quickFixes[0]?.title ?? remedy ?? t('Correct the YAML'), advice(remedy ?? usual))],
     range,
     span,
-    quickFixes: [],
+    quickFixes,
+    ...(!remedy && { isParsers: true }),
   };
 }

@@ -57,8 +57,11 @@ export function fixAll(text: string, options: LintOptions, choose: Chooser): Fix
     const editors = new Map<ManifestDocument, Editor>();
     // One fix for each stretch of text in a round: it may move or mend what the next would change.
     const taken = new Taken();
-    const round: TextEdit[] = [];
-    for (const finding of result.findings) {
+    // Pasted text comes first, in a round of its own. The findings of one document share that fix.
+    const pasted = result.findings.filter((finding) => choose(finding)?.edits);
+    const round: TextEdit[] = [...new Set(pasted.map(choose))].flatMap((fix) => fix?.edits ?? []);
+    for (const finding of pasted) applied.push(finding);
+    for (const finding of pasted.length > 0 ? [] : result.findings) {
       const document = finding.site?.document;
       const fix = document && choose(finding);
       if (!fix) continue;

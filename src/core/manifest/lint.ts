@@ -1,27 +1,33 @@
 import { t } from '@vscode/l10n';
-import { addTo } from '../cluster/collections';
+import { addTo, groupBy } from '../cluster/collections';
 import { distinctUnseen, type Unseen } from '../cluster/coverage';
 import { runtimeClass, type RuntimeClass } from '../cluster/objects/node';
 import type { Code } from '../report/catalogue';
-import type { Finding, Report } from '../report/report';
-import { directivesIn, levelIn, type Level } from './directives';
-import type { Change, Manifest } from './document';
+import { needsAttention, type Finding, type Report } from '../report/report';
+import { headOf } from './assist/lenses';
+import { mentionsGpu } from './assist/mentions-gpu';
+import { checkedIn, describeChecked, seesAll, skippedGaps } from './checked';
+import { directivesIn, ignoredInFile, levelIn, type Level } from './directives';
+import type { Change, Manifest, Span } from './document';
 import { withPaths } from './edit/values';
 import { examiner } from './examine';
 import type { ClusterFacts } from './facts';
 import { findingOf, syntaxFinding } from './finding';
 import { parseManifest } from './parse';
+import { lastAtOrBefore } from './parse/sorted';
+import { pastedFindings } from './pasted/findings';
 import { reachOf } from './reach';
-import type { GpuSite, LintResult, ManifestFinding } from './result';
+import type { LintResult, ManifestFinding } from './result';
 import { child, children, fieldAt } from './rules/support/raw';
+import type { FileFacts } from './sites';
+import { unjudgedIn, whySkipped } from './skipped';
 
 export { ignoreComment } from './directives';
 
-export interface LintOptions {
+export interface LintOptions extends FileFacts {
   facts?: ClusterFacts;
   /** A comment in the file wins over these. */
   levels?: Partial<Record<Code, Level>>;
-  fileName?: string;
   /** The result for an earlier text of the same file, of which only what changed is parsed again. */
   previous?: LintResult;
 }
@@ -60,36 +66,73 @@ function withAlike(findings: readonly ManifestFinding[]): ManifestFinding[] {
   }));
 }
 
+/** Why a part of the file cannot be read as it was meant. A cause that we can name replaces the parser's complaint. */
+function textFindings(manifest: Manifest, part: Span, errors: Manifest['errors']): ManifestFinding[] {
+  const mayMatter = errors.length > 0 || mentionsGpu(manifest.text.slice(part.start, part.end));
+  const pasted = mayMatter ? pastedFindings(manifest, part) : [];
+  return needsFixing(pasted) ? pasted : [...pasted, ...errors.map((error) => syntaxFinding(manifest, error))];
+}
+
+const needsFixing = (findings: readonly Finding[]): boolean => findings.some(({ severity }) => severity === 'error');
+
 /** Checks every GPU pod of a file. Findings are in the order of the text. */
-export function lint(text: string, { facts, levels = {}, fileName, previous }: LintOptions = {}): LintResult {
+export function lint(text: string, { facts, levels = {}, previous, ...file }: LintOptions = {}): LintResult {
   const manifest = parseManifest(text, previous?.manifest);
-  const examine = examiner({ text, localClasses: classesIn(manifest), facts, fileName });
-  const sites: GpuSite[] = [];
-  const findings = manifest.errors.flatMap((error) =>
-    atLevel(syntaxFinding(manifest, error), levels['manifest/yaml-syntax']),
+  const examine = examiner({ text, localClasses: classesIn(manifest), facts, ...file });
+  const isIgnored = ignoredInFile(manifest);
+  const result: LintResult = { manifest, sites: [], findings: [], found: [], skipped: [], unseen: [] };
+  /** Keeps a finding, and gives it as it is to be shown, if at all. */
+  const keep = (finding: ManifestFinding, level?: Level): ManifestFinding[] => {
+    result.found.push(finding);
+    return atLevel(finding, level ?? (isIgnored(finding.code) ? 'off' : levels[finding.code]));
+  };
+  const add = (finding: ManifestFinding): number => result.findings.push(...keep(finding));
+  const documents = new Map(manifest.documents.map((document) => [document.span.start, document]));
+  const errors = groupBy(manifest.errors, ({ span }) =>
+    String(lastAtOrBefore(manifest.parts, span.start, (it) => it.start)),
   );
-  for (const document of manifest.documents) {
+  for (const [at, part] of manifest.parts.entries()) {
+    const faults = textFindings(manifest, part, errors.get(String(at)) ?? []);
+    for (const fault of faults) add(fault);
+    if (needsFixing(faults)) continue;
+    const document = documents.get(part.start);
+    const examined = document ? examine(document) : [];
+    const sites = examined.map(({ site }) => site);
+    const unjudged = unjudgedIn(manifest, part, document, sites);
+    if (unjudged && 'message' in unjudged) add(syntaxFinding(manifest, unjudged));
+    else if (unjudged) result.skipped.push(unjudged);
+    for (const site of sites) {
+      result.sites.push(site);
+      const why = whySkipped(site, facts, file.patchOf);
+      if (why) result.skipped.push({ span: headOf(site), why });
+    }
+    if (!document) continue;
     const directives = directivesIn(manifest, document);
-    const own: ManifestFinding[] = [];
-    for (const { site, drafts } of examine(document)) {
-      sites.push(site);
-      for (const draft of drafts) {
+    const shown = examined.flatMap(({ site, drafts }) =>
+      drafts.flatMap((draft) => {
         const finding = findingOf(manifest, site, draft);
         const line = finding.range?.start.line ?? 0;
-        const level = levelIn(directives, draft.code, line, () => reachOf(manifest, site, draft));
-        own.push(...atLevel(finding, level ?? levels[draft.code]));
-      }
-    }
-    for (const finding of document.aliases.length > 0 ? withAlike(own) : own) findings.push(finding);
+        return keep(
+          finding,
+          levelIn(directives, draft.code, line, () => reachOf(manifest, site, draft)),
+        );
+      }),
+    );
+    for (const finding of document.aliases.length > 0 ? withAlike(shown) : shown) result.findings.push(finding);
   }
-  findings.sort((a, b) => a.span.start - b.span.start);
-  return { manifest, sites, findings, unseen: facts && sites.length > 0 ? gapsIn(facts) : [] };
+  for (const list of [result.findings, result.found]) list.sort((a, b) => a.span.start - b.span.start);
+  return {
+    ...result,
+    sawAll: seesAll(facts),
+    unseen: facts && result.sites.length > 0 ? gapsIn(facts) : [],
+  };
 }
 
 const SEVERITIES = ['error', 'warning', 'info'];
 
 /** The result as plain data, gravest finding first. */
-export function reportOf(name: string, { sites, findings, unseen }: LintResult): Report {
+export function reportOf(name: string, result: LintResult): Report {
+  const { findings, unseen, sawAll } = result;
   const plain = findings.map(({ code, severity, confidence, title, explanation, evidence, fixes, range }): Finding => ({
     code,
     severity,
@@ -100,12 +143,11 @@ export function reportOf(name: string, { sites, findings, unseen }: LintResult):
     fixes,
     range,
   }));
-  const summary =
-    sites.length > 0 ? t('Nothing is wrong with the GPU pods in this file.') : t('This file describes no GPU pod.');
+  const summary = t('There is no error or warning to show. {0}', describeChecked([checkedIn(result)], sawAll));
   return {
     subject: { kind: 'File', name },
-    ...(plain.length === 0 && { summary }),
+    ...(!needsAttention(result) && { summary }),
     findings: plain.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity)),
-    unseen,
+    unseen: [...skippedGaps(name, result), ...unseen],
   };
 }

@@ -1,7 +1,7 @@
 import type { Unseen } from '../cluster/coverage';
 import type { RuntimeClass } from '../cluster/objects/node';
 import type { Finding } from '../report/report';
-import type { Change, Manifest, Span } from './document';
+import type { Change, Manifest, Span, TextEdit } from './document';
 import type { PodSite } from './site';
 
 /** A site with what the rest of its file says about it. */
@@ -14,6 +14,8 @@ export interface GpuSite extends PodSite {
 export interface QuickFix {
   title: string;
   changes: Change[];
+  /** In place of `changes`, for text that cannot be read as it is. */
+  edits?: TextEdit[];
   /** It changes neither where the pod runs nor what it gets, so it may be applied unasked. */
   safe: boolean;
   /** The changes of every fix like it in a document with anchors, where one edit may serve for several. */
@@ -25,15 +27,29 @@ export interface ManifestFinding extends Finding {
   span: Span;
   /** Absent for a syntax error. */
   site?: GpuSite;
+  /** It is in the parser's own words, with no cause that we could name. */
+  isParsers?: boolean;
   /** Best first. */
   quickFixes: QuickFix[];
+}
+
+/** A place that looks like a GPU pod and was judged in part, or not at all. */
+export interface Skip {
+  span: Span;
+  why: string;
 }
 
 export interface LintResult {
   manifest: Manifest;
   /** Only those of GPU pods. */
   sites: GpuSite[];
+  /** What is shown, at the levels that the user chose. */
   findings: ManifestFinding[];
+  /** What the rules found, at their own levels. All that says what the cluster will do reads these. */
+  found: ManifestFinding[];
+  skipped: Skip[];
+  /** Whether all of the cluster's nodes and runtime classes were seen. Absent with no cluster. */
+  sawAll?: boolean;
   /** What the rules would have read of the cluster, and could not. */
   unseen: Unseen[];
 }

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { distinctBy } from '../../core/cluster/collections';
-import { ignoreEdit } from '../../core/manifest/assist/ignore';
+import { ignoreEdit, ignoreInFileEdit } from '../../core/manifest/assist/ignore';
 import { headOf } from '../../core/manifest/assist/lenses';
 import { editBetween } from '../../core/manifest/assist/schedulable';
 import { editsFor } from '../../core/manifest/edit';
@@ -28,19 +28,34 @@ class Offers {
   forFinding(finding: ManifestFinding): vscode.CodeAction[] {
     const { site, quickFixes } = finding;
     const diagnostics = [diagnosticOf(this.file.document, finding)];
-    return (site ? quickFixes.map((fix) => this.applying(fix, site, QUICK_FIX)) : []).map((action, index) =>
-      Object.assign(action, { diagnostics, isPreferred: index === 0 && finding.severity !== 'info' }),
-    );
+    return quickFixes
+      .map((fix) => this.applying(fix, site, QUICK_FIX))
+      .map((action, index) =>
+        Object.assign(action, { diagnostics, isPreferred: index === 0 && finding.severity !== 'info' }),
+      );
   }
 
-  /** JSON has no comments. */
+  /** JSON has no comments, and a window with no folder has no settings of its own. */
   ignoring(finding: ManifestFinding): vscode.CodeAction[] {
     const { document } = this.file;
-    if (document.languageId === 'json') return [];
-    const action = new vscode.CodeAction(t('Ignore {0} here', finding.code), QUICK_FIX);
-    action.diagnostics = [diagnosticOf(document, finding)];
-    action.edit = workspaceEdit(document, [ignoreEdit(this.result.manifest, finding)]);
-    return [action];
+    const { code, site } = finding;
+    if (!site) return [];
+    const offer = (title: string, effect: Pick<vscode.CodeAction, 'edit' | 'command'>): vscode.CodeAction =>
+      Object.assign(new vscode.CodeAction(title, QUICK_FIX), effect, {
+        diagnostics: [diagnosticOf(document, finding)],
+      });
+    const commenting = (title: string, edit: typeof ignoreEdit): vscode.CodeAction[] =>
+      document.languageId === 'json'
+        ? []
+        : [offer(title, { edit: workspaceEdit(document, [edit(this.result.manifest, finding)]) })];
+    const title = t('Ignore {0} in this workspace', code);
+    return [
+      ...commenting(t('Ignore {0} here', code), ignoreEdit),
+      ...commenting(t('Ignore {0} in this file', code), ignoreInFileEdit),
+      ...(vscode.workspace.workspaceFolders
+        ? [offer(title, { command: { title, command: 'gpuDoctor.ignoreInWorkspace', arguments: [code] } })]
+        : []),
+    ];
   }
 
   async repairing(site: PodSite, findings: readonly ManifestFinding[]): Promise<vscode.CodeAction[]> {
@@ -67,9 +82,13 @@ class Offers {
     return [action];
   }
 
-  private applying({ title, changes, alike }: QuickFix, site: PodSite, kind: vscode.CodeActionKind): vscode.CodeAction {
+  private applying(
+    { title, changes, alike, edits = [] }: QuickFix,
+    site: PodSite | undefined,
+    kind: vscode.CodeActionKind,
+  ): vscode.CodeAction {
     const action = new vscode.CodeAction(title, kind);
-    const outcome = editsFor(this.result.manifest, site.document, changes, alike);
+    const outcome = site ? editsFor(this.result.manifest, site.document, changes, alike) : { edits };
     if ('edits' in outcome) action.edit = workspaceEdit(this.file.document, outcome.edits);
     else action.disabled = { reason: outcome.refused };
     return action;

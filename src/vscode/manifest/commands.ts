@@ -18,6 +18,7 @@ import { templateAddress, templateAt, type TemplateAddress } from './address';
 import { lensProvider } from './lenses';
 import { LintedFile } from './linted-file';
 import { Manifests } from './manifests';
+import { ignoreInWorkspace } from './settings';
 import { LANGUAGES, rangeIn, workspaceEdit } from './text';
 import { completionProvider, hoverProvider } from './typing';
 
@@ -70,6 +71,7 @@ export function registerManifests(session: Session, reports: ReportPanels): void
     });
 
   registerCommand(session, 'explainRule', (code) => explainRule(session.context.extensionUri, code));
+  registerCommand(session, 'ignoreInWorkspace', (code) => typeof code === 'string' && ignoreInWorkspace(code));
   onTemplate('addToTemplate', async (file, site, { what }) => {
     const [, fix] = [...additionsFor(site)].find(([addition]) => addition === what) ?? [];
     if (!fix || !file.result) return;

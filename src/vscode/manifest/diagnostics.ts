@@ -4,9 +4,9 @@ import { linkedCode } from '../reference';
 import type { LintedFile } from './linted-file';
 import { rangeIn } from './text';
 
-/** The editor and other extensions already report syntax errors. */
+/** The editor and other extensions already report what a parser refuses, but not its cause. */
 export function shownFindings({ result }: LintedFile): ManifestFinding[] {
-  return result?.findings.filter(({ code }) => code !== 'manifest/yaml-syntax') ?? [];
+  return result?.findings.filter(({ isParsers }) => !isParsers) ?? [];
 }
 
 export function diagnosticOf(document: vscode.TextDocument, finding: ManifestFinding): vscode.Diagnostic {
@@ -21,5 +21,13 @@ export function diagnosticOf(document: vscode.TextDocument, finding: ManifestFin
 }
 
 export function diagnosticsOf(file: LintedFile): vscode.Diagnostic[] {
+  if (file.refusal) {
+    const note = new vscode.Diagnostic(
+      file.document.lineAt(0).range,
+      file.refusal,
+      vscode.DiagnosticSeverity.Information,
+    );
+    return [Object.assign(note, { source: 'GPU Doctor' })];
+  }
   return shownFindings(file).map((finding) => diagnosticOf(file.document, finding));
 }

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
-import { headOf, lensesWithoutCluster, type Lens } from '../../core/manifest/assist/lenses';
+import { headOf, lensesWithoutCluster, skippedLenses, type Lens } from '../../core/manifest/assist/lenses';
 import { addressOf, type TemplateAddress } from './address';
 import type { Manifests } from './manifests';
 import { rangeIn } from './text';
 
 const ICONS = { good: 'pass', warning: 'warning', error: 'error', unknown: 'question', add: 'add', repair: 'wand' };
 
-function commandOf({ title, tooltip, tone, action }: Lens, address: TemplateAddress): vscode.Command {
+function commandOf({ title, tooltip, tone, action }: Lens, address?: TemplateAddress): vscode.Command {
   // Text from the file or the cluster must not be drawn as an icon.
   const text = title.replaceAll('$(', '\\$(');
   const shown = { title: tone ? `$(${ICONS[tone]})\u00a0${text}` : text, tooltip };
@@ -36,8 +36,12 @@ export function lensProvider(manifests: Manifests, isConnected: () => boolean): 
     onDidChangeCodeLenses: manifests.onDidChange,
     async provideCodeLenses(document, token) {
       const file = manifests.fileOf(document);
+      if (!file?.settings.codeLens || !file.result) return [];
+      const skipped = skippedLenses(file.result).map(
+        ({ span, lens }) => new vscode.CodeLens(rangeIn(document, { ...span, end: span.start }), commandOf(lens)),
+      );
       // The cluster's answer is on its way.
-      if (!file?.settings.codeLens || (isConnected() && !file.view)) return [];
+      if (isConnected() && !file.view) return skipped;
       const lenses: vscode.CodeLens[] = [];
       for (const site of file.sites) {
         const found = (await file.assess(site))?.lenses ?? lensesWithoutCluster(site);
@@ -49,7 +53,7 @@ export function lensProvider(manifests: Manifests, isConnected: () => boolean): 
           lenses.push(new vscode.CodeLens(range, commandOf(lens, addressOf(file, site))));
         }
       }
-      return lenses;
+      return [...lenses, ...skipped];
     },
   };
 }

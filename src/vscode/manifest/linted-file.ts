@@ -6,13 +6,18 @@ import { assess, type Assessment } from '../../core/manifest/assist/assess';
 import { mentionsGpu } from '../../core/manifest/assist/mentions-gpu';
 import type { ClusterView } from '../../core/manifest/assist/outlook';
 import { lint, type LintOptions } from '../../core/manifest/lint';
+import { checkDensity } from '../../core/manifest/parse/limits';
 import type { LintResult } from '../../core/manifest/result';
 import type { PodSite } from '../../core/manifest/site';
+import { kustomizationPatchingWith } from '../../sources/kustomize';
 import { pauser } from '../pauser';
 import { settingsFor, type ManifestSettings } from './settings';
 
 /** Parsing more than this in one go would hold up the editor. */
 const MOST_KIBIBYTES = 512;
+const MOST_TOKENS = 120_000;
+/** An edit this small cannot make a text much denser than it was. */
+const SMALL_EDIT = 1000;
 
 /** One version of a document, judged against one view of the cluster. */
 export class LintedFile {
@@ -38,7 +43,9 @@ export class LintedFile {
       this.refusal = t('A file over {0} KiB is not checked as you type. Run gpu-doctor lint on it.', MOST_KIBIBYTES);
       return;
     }
+    if (document.uri.scheme === 'file') this.options.patchOf = kustomizationPatchingWith(document.uri.fsPath);
     try {
+      if (Math.abs(text.length - (previous?.manifest.text.length ?? 0)) > SMALL_EDIT) checkDensity(text, MOST_TOKENS);
       this.result = lint(text, { ...this.options, previous });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;

@@ -22,7 +22,6 @@ export class Manifests implements vscode.Disposable {
   private readonly diagnostics = vscode.languages.createDiagnosticCollection('gpu-manifest');
   private readonly files = new Map<vscode.TextDocument, LintedFile>();
   private readonly debouncer = new Debouncer((document) => this.publish(document));
-  private readonly toldOfRefusal = new Set<string>();
   private readonly refresher = new Refresher(
     (pause) => this.followCluster(pause),
     (error) => this.log(error),
@@ -96,19 +95,10 @@ export class Manifests implements vscode.Disposable {
     try {
       const file = this.fileOf(document);
       this.diagnostics.set(document.uri, file?.settings.lint ? diagnosticsOf(file) : undefined);
-      if (file?.refusal && file.settings.lint) this.tellOnce(document.uri, file.refusal);
     } catch (error) {
       this.diagnostics.delete(document.uri);
       this.log(error);
     }
-  }
-
-  private tellOnce(uri: vscode.Uri, refusal: string): void {
-    if (this.toldOfRefusal.has(uri.toString())) return;
-    this.toldOfRefusal.add(uri.toString());
-    this.session.log.warn(`${uri.fsPath}: ${refusal}`);
-    // `$(` would be drawn as an icon.
-    vscode.window.setStatusBarMessage(`GPU Doctor: ${refusal.replaceAll('$(', '$ (')}`, 10_000);
   }
 
   /** The cluster is asked only while a GPU manifest is open. */

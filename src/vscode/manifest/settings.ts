@@ -20,3 +20,11 @@ export function settingsFor(document: vscode.TextDocument): ManifestSettings {
     levels: Object.fromEntries(levels),
   };
 }
+
+/** Turns a rule off in the workspace's own settings, beside those that are set there already. */
+export async function ignoreInWorkspace(code: string): Promise<void> {
+  const settings = vscode.workspace.getConfiguration('gpuDoctor');
+  const rules = settings.inspect<unknown>('lint.rules')?.workspaceValue;
+  const changed = { ...(isRecord(rules) && rules), [code]: 'off' };
+  await settings.update('lint.rules', changed, vscode.ConfigurationTarget.Workspace);
+}

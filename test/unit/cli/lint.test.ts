@@ -114,6 +114,37 @@ describe('gpu-doctor lint', () => {
     }
   });
 
+  it('turns a rule off by a comment for the file or by --ignore, and says so', () => {
+    write('pod.yaml', `${NO_LIMIT}---\n${NO_LIMIT}`);
+    write('quiet.yaml', `# gpu-doctor: ignore-file ${CODE}\n${read('pod.yaml')}`);
+    for (const args of [['quiet.yaml'], ['--ignore', 'gpu-request-without-limit', 'pod.yaml']]) {
+      const { status, stdout } = run(['lint', ...args]);
+      assert.equal(status, 0);
+      assert.match(stdout, /GPU pods checked: 2,.*No cluster was used.*Findings that are ignored: 2\./);
+    }
+  });
+
+  it('takes a file for a patch when a kustomization lists it, and says what it skipped', () => {
+    for (const name of ['prod/parts/gpu.yaml', 'prod/patch.yaml']) write(name, NO_LIMIT);
+    write('prod/kustomization.yaml', 'resources: [patch.yaml]\npatches:\n  - path: parts/gpu.yaml\n');
+    assert.equal(run(['lint', 'prod/patch.yaml']).status, 1);
+    const { status, stdout } = run(['lint', 'prod/parts/gpu.yaml']);
+    assert.equal(status, 0);
+    assert.match(stdout, /gpu\.yaml, line 5\n +\.\.\/kustomization\.yaml lists this file as a patch/);
+  });
+
+  it('names the files that it passes over, but not a manifest in damaged JSON', () => {
+    write('jobs/job.yaml.j2', NO_LIMIT);
+    write('jobs/pod.json', '{“apiVersion”: “v1”, “limits”: {“nvidia.com/gpu”: 1}}');
+    write('data.json', '{}');
+    const { reports, unseen } = JSON.parse(run(['lint', 'jobs', 'data.json', '-o', 'json']).stdout);
+    assert.match(reports[0].findings[0].title, /smart quote/);
+    assert.deepEqual(
+      unseen.map(({ what }) => what),
+      ['jobs/job.yaml.j2', 'data.json'],
+    );
+  });
+
   it('prints SARIF with a relative URI and a region', () => {
     write('my jobs/pod.yaml', NO_LIMIT);
     const [{ tool, results }] = JSON.parse(run(['lint', '.', '-o', 'sarif']).stdout).runs;

@@ -38,7 +38,7 @@ describe('lenses with no cluster', () => {
   });
 
   it('call nothing missing in a patch', () => {
-    assert.deepEqual(shown(job(), { fileName: 'gpu-patch.yaml' }), ['2 GPUs']);
+    assert.deepEqual(shown(job(), { patchOf: 'kustomization.yaml' }), ['2 GPUs']);
   });
 });
 

@@ -112,6 +112,8 @@ describe('parseManifest', () => {
   const laughs = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`).join('\n');
   for (const [name, text, message] of [
     ['size', 'a'.repeat(5 * 2 ** 20), /larger than 4 MiB/],
+    ['values', `[${'1,'.repeat(1_900_000)}]`, /more than 500000 keys, values/],
+    ['documents', '---\n'.repeat(30_000), /more than 20000 documents/],
     ['nesting in brackets', '['.repeat(100_000), /nested more than/],
     ['nesting in blocks', '- '.repeat(100_000), /nested more than/],
     ['alias expansion', `a0: &a0 x\n${laughs}`, /aliases expand/],

@@ -179,14 +179,6 @@ describe('lint', () => {
     assert.ok(findings.every((it) => !('site' in it) && it.range && it.fixes.length > 0));
   });
 
-  it('names what came along when the text was copied from a page', () => {
-    const adviceFor = (text) => lint(text).findings[0].fixes[0].steps[0].text;
-    assert.match(adviceFor(`\`\`\`yaml\n${podText()}\`\`\`\n`), /code fence/);
-    assert.match(adviceFor(podText().replace('kind: ', 'kind:\u00a0')), /Column 6 holds U\+00A0/);
-    const { findings } = lint(podText('', `resources:\n  limits:\n    ${GPU}:\u00a01`));
-    assert.ok(findings.some(({ code }) => code === 'manifest/misplaced-field'));
-  });
-
   it('takes an ignore comment for the next line where lines end in CR alone', () => {
     const text = half().replace(/^( *)nvidia/m, '$1# gpu-doctor: ignore\n$&');
     assert.deepEqual(lint(text.replaceAll('\n', '\r')).findings, []);

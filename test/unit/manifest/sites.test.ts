@@ -112,8 +112,9 @@ describe('podSites', () => {
     ['a templated image', object('v1 Pod', '{containers: [{name: c, image: $IMAGE}]}'), false],
     ['no selector', object('apps/v1 Deployment', `{${T}}`), true],
     ['a directive', object('v1 Pod', `{containers: [${C}], volumes: [{name: v, $patch: delete}]}`), true],
-    ["a patch's name", object('v1 Pod', POD), true, 'overlay/gpu-patch.yaml'],
-    ['a name like it', object('v1 Pod', POD), false, 'patch-tool/dispatch.yaml'],
+    ["only a patch's name", object('v1 Pod', POD), false, 'overlay/gpu-patch.yaml'],
+    ["a patch's name and no restart policy", object('batch/v1 Job', `{${T}}`), true, 'overlay/gpu-patch.yaml'],
+    ['a name like it', object('batch/v1 Job', `{${T}}`), false, 'patch-tool/vit-patch16.yaml'],
     [
       'a podSpecPatch',
       object('argoproj.io/v1alpha1 Workflow', `{podSpecPatch: x, templates: [{container: ${C}}]}`),

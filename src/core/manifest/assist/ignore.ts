@@ -1,4 +1,4 @@
-import { ignoreComment } from '../directives';
+import { ignoreComment, ignoreFileComment } from '../directives';
 import type { Manifest, TextEdit } from '../document';
 import { lineBreakOf, withLineFeeds } from '../parse/line-breaks';
 import type { ManifestFinding } from '../result';
@@ -8,4 +8,11 @@ export function ignoreEdit({ text }: Manifest, finding: ManifestFinding): TextEd
   const start = withLineFeeds(text).slice(0, finding.span.start).lastIndexOf('\n') + 1;
   const indent = /^ */.exec(text.slice(start, finding.span.start))?.[0] ?? '';
   return { start, end: start, text: indent + ignoreComment(finding) + lineBreakOf(text) };
+}
+
+/** Above the first document's first key, since a template's `{{- -}}` would join a line above it to that key. */
+export function ignoreInFileEdit({ text, documents }: Manifest, finding: ManifestFinding): TextEdit {
+  const first = documents[0]?.locate([]).value.start ?? 0;
+  const start = withLineFeeds(text).slice(0, first).lastIndexOf('\n') + 1;
+  return { start, end: start, text: ignoreFileComment(finding) + lineBreakOf(text) };
 }

@@ -98,6 +98,15 @@ export function placementLens(result: LintResult, site: PodSite, outlook: Outloo
   };
 }
 
+/** Says, at each place, that the absence of marks there is no verdict. */
+export function skippedLenses({ skipped, findings }: LintResult): { span: Span; lens: Lens }[] {
+  const unparsed = findings.filter(({ isParsers }) => isParsers).map(({ span, title }) => ({ span, why: title }));
+  return [
+    ...unparsed.map(({ span, why }) => ({ span, title: t('Not checked: this is not valid YAML'), why })),
+    ...skipped.map(({ span, why }) => ({ span, title: t('Not checked in full'), why })),
+  ].map(({ span, title, why }) => ({ span, lens: { title, tooltip: why, tone: 'unknown' } }));
+}
+
 export function repairLens({ steps }: Repair): Lens {
   return { title: t('Make it schedulable'), tooltip: steps.join('\n'), tone: 'repair', action: { type: 'repair' } };
 }

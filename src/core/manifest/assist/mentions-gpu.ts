@@ -2,7 +2,7 @@
 const GPU_WORDS =
   /gpu|nvidia|nvcr|cuda|vllm|dcgm|device-plugin|\bmig\b|amd\.com|neuron|ascend|gaudi|\/(tpu|dcu|v?mlu|xpu|gcu)/i;
 
-/** A look that is far cheaper than parsing. False only where linting would find no GPU pod. */
+/** A look that is far cheaper than parsing. False only where linting would find no GPU pod, sound or not. */
 export function mentionsGpu(text: string): boolean {
-  return text.includes('apiVersion') && GPU_WORDS.test(text);
+  return /apiVersion|\bcontainers\b/i.test(text) && GPU_WORDS.test(text);
 }

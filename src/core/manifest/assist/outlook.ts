@@ -45,9 +45,9 @@ const REFUSALS: readonly Code[] = [
   'manifest/misplaced-field',
 ];
 
-/** The findings that keep a template's pods from being created, so that they never meet the scheduler. */
-export function refusalsOf({ findings }: LintResult, site: PodSite): ManifestFinding[] {
-  return findings.filter((it) => it.site === site && it.severity === 'error' && REFUSALS.includes(it.code));
+/** The findings that keep a template's pods from being created, so that they never meet the scheduler, ignored or not. */
+export function refusalsOf({ found }: LintResult, site: PodSite): ManifestFinding[] {
+  return found.filter((it) => it.site === site && it.severity === 'error' && REFUSALS.includes(it.code));
 }
 
 /** The object as `kubectl apply` would make it. */

@@ -58,7 +58,7 @@ async function* movesFrom(draft: Draft, search: Search): AsyncGenerator<Move> {
     yield* refusal.quickFixes.slice(0, MOST_MOVES);
     return;
   }
-  const findings = draft.result.findings.filter(({ site, severity }) => site === draft.site && severity !== 'info');
+  const findings = draft.result.found.filter(({ site, severity }) => site === draft.site && severity !== 'info');
   yield* findings.flatMap(({ quickFixes }) => quickFixes.slice(0, MOST_MOVES));
   await search.pause?.();
   yield* await remediesFor(draft, search);

@@ -1,7 +1,7 @@
 import { Composer, CST, Lexer, Parser, type Document } from 'yaml';
 import type { Alias, ManifestDocument } from '../document';
 import { markInsertions } from './insertions';
-import { checkDepth } from './limits';
+import { checkDepth, checkTokens, isToken } from './limits';
 import type { Masked } from './mask';
 import { buildTree, type Problem, type Tree } from './tree';
 
@@ -27,12 +27,14 @@ function tokenize(masked: string, text: string): { tokens: CST.Token[] } & Pick<
   const tokens: CST.Token[] = [];
   const comments: Reading['comments'] = [];
   let previous = '';
-  let depth = 0;
+  let [depth, count] = [0, 0];
   for (const lexeme of new Lexer().lex(masked)) {
     if (lexeme.startsWith('#') && previous !== CST.SCALAR) {
       const span = { start: parser.offset, end: parser.offset + lexeme.trimEnd().length };
       comments.push({ text: text.slice(span.start + 1, span.end), span });
     }
+    // With its tags hidden, a template may have more than were counted.
+    if (isToken(lexeme)) checkTokens(++count);
     for (const token of parser.next(lexeme)) tokens.push(token);
     if (parser.stack.length > depth) checkDepth((depth = parser.stack.length));
     previous = lexeme;

@@ -1,6 +1,6 @@
 import type { Manifest, ManifestDocument, Span } from '../document';
 import { kindCaseErrors } from './kind-case';
-import { checkAliased, checkSize } from './limits';
+import { checkAliased, checkDensity, checkDocuments, checkSize } from './limits';
 import { withLineFeeds } from './line-breaks';
 import { parsePart, type Part } from './part';
 import { positionsIn } from './sorted';
@@ -21,6 +21,7 @@ function split(text: string): Span[] {
   for (const { index, 0: boundary } of text.matchAll(json ? JSON_BOUNDARY : BOUNDARY)) {
     spans.push({ start, end: json ? index + boundary.length : index });
     start = index + boundary.length;
+    checkDocuments(spans.length);
   }
   return [...spans, { start, end: text.length }];
 }
@@ -32,6 +33,8 @@ function split(text: string): Span[] {
 export function parseManifest(written: string, previous?: Manifest): Manifest {
   checkSize(written);
   const text = withLineFeeds(written);
+  checkDensity(text);
+  const parts = split(text);
   const known = previous && partsOf.get(previous);
   const bySource = new Map<string, Part>();
   const inOrder: Part[] = [];
@@ -39,7 +42,7 @@ export function parseManifest(written: string, previous?: Manifest): Manifest {
   const errors: Manifest['errors'] = [];
   let comments: ManifestDocument['comments'] = [];
   let aliased = 0;
-  for (const { start, end } of split(text)) {
+  for (const { start, end } of parts) {
     const source = text.slice(start, end);
     const part =
       bySource.get(source) ?? known?.bySource.get(source) ?? parsePart(source, known?.inOrder[inOrder.length]?.base);
@@ -59,6 +62,7 @@ export function parseManifest(written: string, previous?: Manifest): Manifest {
   };
   const manifest: Manifest = {
     text: written,
+    parts,
     documents,
     errors: [...errors, ...documents.flatMap(kindCaseErrors)],
     rangeOf: ({ start, end }) => ({ start: fromOne(start), end: fromOne(end) }),

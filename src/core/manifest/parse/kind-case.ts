@@ -8,6 +8,8 @@ const BUILT_IN: Record<string, string[]> = {
   'batch/v1': ['Job', 'CronJob'],
 };
 
+export const isBuiltIn = (kind: string): boolean => Object.values(BUILT_IN).flat().includes(kind);
+
 /** The API server refuses `kind: pod`, and the rules would pass over it as a kind that they do not know. */
 export function kindCaseErrors(document: ManifestDocument): Manifest['errors'] {
   const { apiVersion, kind } = isRecord(document.value) ? document.value : {};

@@ -10,12 +10,26 @@ import type { Draft, Layout } from './draft';
 import { effectiveSpec } from './effective-spec';
 import { LAYOUTS } from './kinds';
 
-const PATCH_FILE = /(^|[^a-z])patch(es)?(?![a-z])[^/\\]*$|(^|[/\\])patches[/\\][^/\\]+$/i;
+const PATCH_FILE = /(^|[^a-z])patch(es)?(?![a-z\d])[^/\\]*$|(^|[/\\])patches[/\\][^/\\]+$/i;
 const PATCH_DIRECTIVE = /^\$(patch$|retainKeys$|setElementOrder\/|deleteFromPrimitiveList\/)/;
 
 function hasDirective(value: unknown): boolean {
   if (Array.isArray(value)) return value.some(hasDirective);
   return isRecord(value) && Object.keys(value).some((key) => PATCH_DIRECTIVE.test(key) || hasDirective(value[key]));
+}
+
+/** What is known of a file beside its text. */
+export interface FileFacts {
+  fileName?: string;
+  /** The kustomization that lists it as a patch. */
+  patchOf?: string;
+}
+
+/** A name alone is no evidence: vision models work on patches. A Job is refused without a restart policy. */
+function isPatch(object: Cursor, ref: Ref, drafts: readonly Draft[], { fileName = '', patchOf }: FileFacts): boolean {
+  if (patchOf !== undefined || hasDirective(object.value)) return true;
+  const isUnfinishedJob = ref.apiVersion === 'batch/v1' && drafts.some(({ at }) => !at.child('restartPolicy').mayExist);
+  return isUnfinishedJob && PATCH_FILE.test(fileName);
 }
 
 /** Where the API version is templated, the kind alone decides, and a built-in kind comes first. */
@@ -55,7 +69,7 @@ function siteOf(draft: Draft, object: Cursor, ref: Ref, patch: boolean): PodSite
 }
 
 /** `list` is the List that holds the object: the items of a typed one, such as a PodList, may leave their kind out. */
-function sitesIn(object: Cursor, patchFile: boolean, list?: Ref): PodSite[] {
+function sitesIn(object: Cursor, file: FileFacts, list?: Ref): PodSite[] {
   const kind = object.at('kind').text ?? list?.kind.replace(/List$/, '');
   if (!kind || !(list || object.at('apiVersion').mayExist)) return [];
   const ref = {
@@ -63,15 +77,15 @@ function sitesIn(object: Cursor, patchFile: boolean, list?: Ref): PodSite[] {
     ...refOf(object, kind),
   };
   const items = object.at('items').items();
-  if (kind.endsWith('List') && items.length > 0) return items.flatMap((item) => sitesIn(item, patchFile, ref));
+  if (kind.endsWith('List') && items.length > 0) return items.flatMap((item) => sitesIn(item, file, ref));
   const drafts = layoutOf(ref)?.(object.at('spec'), object) ?? byShape(object, kind);
-  const patch = drafts.length > 0 && (patchFile || hasDirective(object.value));
+  const patch = drafts.length > 0 && isPatch(object, ref, drafts, file);
   return drafts.map((draft) => siteOf(draft, object, ref, patch));
 }
 
 /** Every pod template in a document, GPU or not. What is no Kubernetes object has none. */
-export function podSites(document: ManifestDocument, { fileName = '' }: { fileName?: string } = {}): PodSite[] {
-  return sitesIn(new Cursor(document), PATCH_FILE.test(fileName));
+export function podSites(document: ManifestDocument, file: FileFacts = {}): PodSite[] {
+  return sitesIn(new Cursor(document), file);
 }
 
 /** The same for an object read from a cluster. It has no text, so the sites' locations are empty. */

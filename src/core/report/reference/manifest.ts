@@ -81,7 +81,7 @@ export const MANIFEST: Entries<'manifest'> = {
   },
   'manifest/yaml-syntax': {
     meaning:
-      "The document cannot be parsed as YAML, or has a built-in kind in the wrong case. The file's other documents are still checked. Only the command line reports this.",
-    remedy: 'Mend the marked line, and lint again.',
+      "The document cannot be read as it was meant: it is not YAML or no Kubernetes object, has a built-in kind in the wrong case, or holds what copying left behind, such as no-break spaces, smart quotes or a shell prompt. The file's other documents are still checked. The editor marks it only where the cause can be named.",
+    remedy: 'Correct the marked line, and lint again.',
   },
 };

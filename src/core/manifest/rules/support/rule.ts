@@ -63,19 +63,23 @@ export function isSettled({ site, found }: Subject, ...fields: PodField[]): bool
   );
 }
 
+export function isQueued(site: GpuSite): boolean {
+  const labels = fieldAt(site.document, [...site.objectPath, 'metadata', 'labels']);
+  const queue = 'kueue.x-k8s.io/queue-name';
+  return isSet(child(labels, queue)) || queue in site.labels;
+}
+
 /** Whether something that we cannot read may still add tolerations and a selector: a queue, or an unseen class. */
 export function mayGainPlacement(subject: Subject): boolean {
   const { site, facts } = subject;
-  const labels = fieldAt(site.document, [...site.objectPath, 'metadata', 'labels']);
-  const queue = 'kueue.x-k8s.io/queue-name';
-  if (isSet(child(labels, queue)) || queue in site.labels) return true;
+  if (isQueued(site)) return true;
   if (!isSettled(subject, 'runtimeClassName')) return true;
   if (!facts || !site.spec.runtimeClassName || runtimeClassOf(site, facts)) return false;
   return facts.runtimeClasses.seen !== 'all' || facts.runtimeClasses.items.some(({ scheduling }) => scheduling);
 }
 
 /** Another scheduler may count and share GPUs in its own way. */
-export function hasOwnScheduler({ site }: Subject): boolean {
+export function hasOwnScheduler({ site }: Pick<Subject, 'site'>): boolean {
   const named =
     site.spec.schedulerName ?? textOf(fieldAt(site.document, [...site.objectPath, 'spec', 'schedulerName']));
   return named !== '' && named !== 'default-scheduler';
