@@ -39,6 +39,16 @@ describe('a live source on a real network', function () {
       await catchesUp(source);
     });
 
+    it('is out of date since it last heard from a server that hangs, not since it noticed', async () => {
+      const source = await open({ watch: true, timeoutMs: 2000 });
+      const before = Date.now();
+      await source.list('Job');
+      relay.fault = () => true;
+      await lab.waitFor('the hang to be told', () => source.health().state === 'stale');
+      const { since } = source.health();
+      assert.ok(before <= since && since <= Date.now() - 2000, `${Date.now() - since} ms ago`);
+    });
+
     it('lists again when its watch has expired', async () => {
       relay.answerOnce(/pods.*watch/, 200, `${JSON.stringify({ type: 'ERROR', object: expired })}\n`);
       const source = await open({ watch: true });

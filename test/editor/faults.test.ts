@@ -99,6 +99,51 @@ describe('two contexts on a bad network', () => {
     relays.east.fault = narrow('east');
     await until('the notice to go', () => !sidebar.view.message);
   });
+
+  it('warns in the report and the sidebar together, and each warning goes only with its renewal', async () => {
+    const name = 'passing';
+    const path = `/api/v1/namespaces/east/pods/${name}`;
+    await lab.create(pod(name, { namespace: 'east', limits: { 'amd.com/gpu': '1' } }));
+    const watches = [];
+    relays.east.fault = (request, response) => {
+      if (request.url.includes('watch=')) watches.push(response);
+      return narrow('east')(request);
+    };
+    await run('connect', 'east');
+    await shownRow('Problems', name);
+    await run('diagnose', await shownRow('Problems', 'east'));
+    const [report] = reports.open;
+    await until('the report', () => report.message.can?.write);
+
+    // The report's diagnosis hangs, and then the watches break.
+    let hangs = false;
+    relays.east.once(/involvedObject/, () => (hangs = true));
+    let changes = 0;
+    await until('a diagnosis to hang', async () => {
+      await lab.request('PATCH', path, { metadata: { labels: { change: `${changes++}` } } });
+      return hangs;
+    });
+    relays.east.fault = (request) => !request.url.includes('watch=') || request.destroy();
+    for (const watch of watches) watch.destroy();
+    await until('the notice', () => /Out of date since/.test(sidebar.view.message));
+    assert.deepEqual([report.message.stale, report.message.can.write], [sidebar.view.message, false]);
+
+    await lab.request('DELETE', path);
+    relays.east.fault = narrow('east');
+    await until('the notice to go', () => !sidebar.view.message);
+    assert.equal(rowAt('Problems', name), undefined);
+    await until('the report to be current', () => report.message.can.write && !report.message.stale);
+  });
+
+  it('calls nothing well in an outage', async () => {
+    await run('connect', 'east');
+    await run('selectNamespace', 'kube-public');
+    assert.equal((await shownRow('Problems', 'No problems found')).status, 'well');
+    relays.east.fault = (request) => request.destroy();
+    relays.east.cut();
+    await until('the notice', () => /Out of date since/.test(sidebar.view.message));
+    assert.equal(rowAt('Problems', 'Out of date, so problems cannot be ruled out').status, 'warning');
+  });
 });
 
 // The editor wraps Node's requests, and puts its own choice of proxy in place of an extension's.

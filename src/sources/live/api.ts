@@ -61,6 +61,8 @@ export function parseJson(content: Buffer | string): unknown {
 /** Makes requests to one API server. Every failure is a `UserError`, and an `ApiError` if the server answered. */
 export class Api {
   readonly server: string;
+  /** When a successful answer, or a part of one, last came from the server. */
+  heardAt = Date.now();
 
   private readonly turns = new Turns(MAX_PARALLEL);
   /** Where a renewed login got a 401 too. It is not renewed for them again, so that it cannot loop. */
@@ -146,10 +148,21 @@ export class Api {
     if (status !== 401) grant.accepted = true;
     // A proxy's login page can come as a success, and must not pass for a log or a watch.
     const isPage = /html/i.test(headers['content-type'] ?? '');
-    if (status >= 200 && status < 300 && !isPage) return body;
+    if (status >= 200 && status < 300 && !isPage) return this.heard(body);
     const content = await collect(body, this.server);
     const retryAfter = /^\d+$/.test(headers['retry-after'] ?? '') ? Number(headers['retry-after']) : undefined;
     throw new ApiError(this.server, status, parseJson(content) ?? content.toString(), retryAfter);
+  }
+
+  private heard(body: Body): Body {
+    const hear = (): void => void (this.heardAt = Date.now());
+    hear();
+    return (async function* () {
+      for await (const chunk of body) {
+        hear();
+        yield chunk;
+      }
+    })();
   }
 
   private async send(

@@ -55,6 +55,8 @@ export class Mirror<T extends { metadata: Metadata }> {
       for (const { metadata } of held) if (!listed.has(qualifiedName(metadata))) collection.remove(metadata);
     }
     this.resourceVersion = resourceVersion;
+    // Where only the watch fails, each list brings the collection up to date.
+    if (this.health.state === 'stale') this.health = { ...this.health, since: this.api.heardAt };
     this.onChange();
   }
 
@@ -160,7 +162,7 @@ export class Mirror<T extends { metadata: Metadata }> {
   }
 
   private markStale(error: unknown): void {
-    const since = this.health.state === 'stale' ? this.health.since : Date.now();
+    const since = this.health.state === 'stale' ? this.health.since : this.api.heardAt;
     const message = error instanceof Error ? error.message : String(error);
     const why = hasStatus(error, 410) ? t('Some changes were missed, so the cluster is being read again.') : message;
     this.health = { state: 'stale', since, why };

@@ -116,7 +116,7 @@ export class LiveModel {
         this.follow();
         return;
       } catch (error) {
-        const since = this.loading.state === 'stale' ? this.loading.since : Date.now();
+        const since = this.loading.state === 'stale' ? this.loading.since : this.api.heardAt;
         this.loading = { state: 'stale', since, why: error instanceof Error ? error.message : String(error) };
         this.onChange();
         await rest(RETRY_MS, closed);

@@ -60,7 +60,10 @@ export class ReportPanel {
         if (draft && document.uri.toString() === this.place?.uri.toString()) this.refresher.request();
       }),
       session.onDidChangeCluster(() => {
-        if (this.page.panel.visible) this.refresher.request();
+        // A diagnosis may be waiting for the very server that has stopped answering.
+        const stale = this.connection?.staleness();
+        if (stale && this.report) this.showTrouble(stale);
+        if (this.page.panel.visible) this.refresher.follow(stale !== undefined);
       }),
     );
     this.page.panel.onDidDispose(() => {
@@ -109,7 +112,8 @@ export class ReportPanel {
       const report = read?.report ?? (await this.trail.follow(await diagnose(source, subject, pause), source));
       await pause();
       this.place = read?.place ?? this.place;
-      this.showReport(report, connection.staleness());
+      const stale = connection.staleness();
+      this.showReport(stale ? (this.report ?? report) : report, stale);
       if (!read && !this.searched)
         this.search(report).catch((error: unknown) => describeFailure(error, this.session.log));
     }
@@ -154,9 +158,11 @@ export class ReportPanel {
       .flatMap(({ fixes }) => fixes)
       .find((it) => it.title === title && it.command === command);
     if (!report || !fix || this.draft) throw new UserError(t('The report has changed. Choose the fix again.'));
+    const stale = connection?.staleness();
     if (action === 'save') await savePatch(fix, this.connection?.source.origin ?? this.home.request.origin);
     else if (action === 'source') await openSource(fix);
     else if (!connection) throw new UserError(this.closedNotice);
+    else if (action === 'apply' && stale) throw new UserError(stale);
     else if (action === 'apply') await this.fixer.apply(connection, report, fix);
     else if (fix.tool) await vscode.commands.executeCommand(`gpuDoctor.${fix.tool.name}`, fix.tool.subject);
   }
