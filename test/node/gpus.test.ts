@@ -1,44 +1,71 @@
 import assert from 'node:assert/strict';
-import { refusedPod } from '../cluster/support';
+import { livePods } from '../cluster/support';
 import { causes } from '../support/diagnosis';
 import { UUIDS } from '../support/gpu-output';
-import { deployment, healthyNode, NODE } from './support';
+import { connectedWorkbench, deployment, healthyNode, NODE } from './support';
 
-describe('the GPUs of a real node', () => {
-  it('are one short after an Xid, until the power cycle that the fix asks for', async () => {
-    const { lab, node, untilOffered, readyPod, diagnose } = await healthyNode();
-    node.dropGpu();
-    await untilOffered(1);
-    await lab.create(deployment('needs-both', { gpus: 2 }));
-    await refusedPod(lab, 'needs-both');
+describe('a real node that loses a GPU and is power-cycled', function () {
+  this.timeout(240_000);
+  let stage;
+  const servers = async (test) => (await livePods(stage.lab, 'server')).filter(test);
+  const isDead = ({ status }) => status.reason === 'UnexpectedAdmissionError';
+  const untilServing = () => stage.lab.kubectl(['rollout', 'status', 'deployment/server']);
 
-    for (const subject of [`node/${NODE}`, 'deployment/needs-both']) {
-      const [{ code, title, fixes }] = (await diagnose(subject)).findings;
-      assert.equal(code, 'hardware/xid');
-      assert.match(title, new RegExp(`${UUIDS[1]} reported Xid 79`));
-      assert.match(JSON.stringify(fixes), /power-cycle/);
-    }
-
-    await node.reboot();
-    await readyPod('needs-both');
-    assert.deepEqual(causes(await diagnose(`node/${NODE}`)), []);
+  before(async () => {
+    stage = await healthyNode();
+    await stage.lab.create(deployment('server', { spec: { replicas: 2 } }));
+    await untilServing();
   });
 
-  it('come too late for a pod after a reboot, which leaves a dead pod to delete', async () => {
-    const { lab, node, podOf, readyPod, diagnose, survey } = await healthyNode();
-    await lab.create(deployment('server'));
-    const { name } = (await readyPod('server')).metadata;
-    await node.reboot();
+  it('has its Xid named, also for the workload that runs on', async () => {
+    stage.node.dropGpu();
+    await stage.untilOffered(1);
+    for (const [subject, severity] of [
+      [`node/${NODE}`, 'error'],
+      ['deployment/server', 'warning'],
+    ]) {
+      const [finding] = (await stage.diagnose(subject)).findings;
+      assert.deepEqual([finding.code, finding.severity], ['hardware/xid', severity]);
+      assert.match(finding.title, new RegExp(`${UUIDS[1]} reported Xid 79`));
+      assert.match(JSON.stringify(finding.fixes), /power-cycle/);
+    }
+  });
 
-    await podOf('server', ({ status }) => status.reason === 'UnexpectedAdmissionError');
-    const successor = await readyPod('server', ({ metadata }) => metadata.name !== name);
-    const [{ code, severity, title, explanation, fixes }] = (await diagnose(`pod/${name}`)).findings;
+  it('refuses its pods at the reboot, which a survey says while they still look Running', async () => {
+    await stage.node.reboot();
+    await stage.podOf('server', ({ status }) => !status.containerStatuses);
+    await stage.untilEvent('server', 'UnexpectedAdmissionError');
+    assert.ok((await stage.survey()).flatMap(causes).includes('admission/no-healthy-devices'));
+  });
+
+  it('has no problem once one dead pod is deleted by the printed fix, and the other from the editor', async () => {
+    const { lab, diagnose, survey } = stage;
+    const { page, runCommand, confirm } = await connectedWorkbench();
+    await lab.waitFor('two dead pods', async () => (await servers(isDead)).length === 2);
+    await lab.waitFor(
+      'two new pods',
+      async () => (await servers(({ status }) => status.containerStatuses?.[0].ready)).length === 2,
+    );
+    await untilServing();
+    const [first, second] = (await servers(isDead)).map(({ metadata }) => metadata.name);
+
+    const [{ code, severity, title, explanation, fixes }] = (await diagnose(`pod/${first}`)).findings;
     assert.deepEqual([code, severity], ['admission/no-healthy-devices', 'warning']);
     assert.match(title, /After gpu-a rebooted/);
-    assert.ok(explanation.includes(successor.metadata.name));
-
+    assert.match(explanation, /harmless leftover/);
     await lab.sh(fixes[0].command);
-    assert.equal(await lab.kubectl(['get', 'pods', '-o', 'name']), `pod/${successor.metadata.name}\n`);
+
+    await runCommand('Delete Dead Pods Left by a Reboot');
+    const list = page.locator('.quick-input-widget');
+    await list.getByText(second).waitFor();
+    await list.getByRole('button', { name: 'OK' }).click();
+    await confirm('Delete');
+    await page.locator('.notifications-toasts').getByText('Dead pods deleted: 1 of 1.').waitFor();
+
+    assert.deepEqual(
+      (await servers(Boolean)).map(({ status }) => status.phase),
+      ['Running', 'Running'],
+    );
     assert.deepEqual((await survey()).flatMap(causes), []);
   });
 });

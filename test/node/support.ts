@@ -5,6 +5,7 @@ import { pluginDaemonSet } from '../lab/real-node/device-plugin';
 import { shared } from '../lab/shared';
 import { workload } from '../support/objects';
 import { runtimeClass } from '../support/stack';
+import { sharedWorkbench } from '../workbench';
 
 export const NODE = 'gpu-a';
 
@@ -58,4 +59,16 @@ export async function healthyNode() {
   await stage.lab.kubectl(['apply', '-f', '-'], objects.map((object) => JSON.stringify(object)).join('\n'));
   await stage.untilOffered(2);
   return stage;
+}
+
+/** The workbench, showing the node. `confirm` presses a button of the open dialog. */
+export async function connectedWorkbench() {
+  const bench = await sharedWorkbench();
+  await bench.openSidebar();
+  await bench.runCommand('Connect to Cluster');
+  await bench.treeItem(new RegExp(`^${NODE},`)).waitFor();
+  return {
+    ...bench,
+    confirm: (name) => bench.page.locator('.monaco-dialog-box').getByRole('button', { name }).click(),
+  };
 }

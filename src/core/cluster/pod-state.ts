@@ -1,5 +1,5 @@
 import { conditionOf } from './objects/meta';
-import { isTerminating, isUnscheduled, type ContainerStatus, type Pod } from './objects/pod';
+import { allContainers, isTerminating, isUnscheduled, type ContainerStatus, type Pod } from './objects/pod';
 
 /** Waiting reasons that are part of a normal start. */
 export const STARTING = new Set(['ContainerCreating', 'PodInitializing']);
@@ -29,7 +29,9 @@ export function podState(pod: Pod): string {
 export function isReady(pod: Pod): boolean {
   const ready = conditionOf(pod.status, 'Ready');
   if (pod.status.phase !== 'Running') return false;
-  return ready ? ready.status === 'True' : (pod.status.containerStatuses ?? []).every((status) => status.ready);
+  if (ready) return ready.status === 'True';
+  // A kubelet that refuses a pod after a reboot first wipes its status, down to the old phase and the start time.
+  return pod.status.containerStatuses?.every((status) => status.ready) ?? pod.status.startTime === undefined;
 }
 
 export function isCrashLooping(pod: Pod): boolean {
@@ -43,6 +45,32 @@ export function standingExit({ state, lastState, ready }: ContainerStatus): Exit
   if (state?.terminated) return state.terminated.exitCode ? state.terminated : undefined;
   if (state?.waiting?.reason === 'CrashLoopBackOff') return lastState?.terminated ?? {};
   return !ready && lastState?.terminated?.exitCode ? lastState.terminated : undefined;
+}
+
+const PROBATION_MS = { least: 60_000, most: 3600_000 };
+
+/** Whether a container runs again, but not yet for long enough to show that it is past what ended its last run. */
+export function isOnProbation({ state, lastState }: ContainerStatus, now: number): boolean {
+  const last = lastState?.terminated;
+  if (!state?.running || !last) return false;
+  const lasted = Date.parse(last.finishedAt ?? '') - Date.parse(last.startedAt ?? '') || 0;
+  const runs = now - Date.parse(state.running.startedAt ?? '') || 0;
+  return runs <= Math.min(Math.max(2 * lasted, PROBATION_MS.least), PROBATION_MS.most);
+}
+
+/** Whether a container that has a liveness or startup probe runs again after a restart. */
+export function restartedUnderProbe(pod: Pod): boolean {
+  return allStatuses(pod).some(
+    ({ name, state, restartCount }) =>
+      restartCount &&
+      state?.running &&
+      allContainers(pod.spec).some((it) => it.name === name && (it.livenessProbe ?? it.startupProbe)),
+  );
+}
+
+/** Such a pod is ready between two kills by its probe, so only its events show the trouble. */
+export function mayBeBetweenKills(pod: Pod, now: number): boolean {
+  return isWell(pod) && restartedUnderProbe(pod) && allStatuses(pod).some((status) => isOnProbation(status, now));
 }
 
 /** Whether a container's program ran and failed, as opposed to a pod that the kubelet refused or stopped. */

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import { isGpuPod } from '../cluster/gpu';
-import { isTerminating, type Pod } from '../cluster/objects/pod';
+import { isFinished, isTerminating, type Pod } from '../cluster/objects/pod';
 import { allStatuses, hasCrashed, isReady, isWell, podState } from '../cluster/pod-state';
 import { needsAttention, type Finding, type Report } from '../report/report';
 import { STAGES, stuckAt, type Stage } from '../report/stages';
@@ -12,10 +12,12 @@ import { evicted } from './running/evicted';
 import { failedSilently } from './running/failed-silently';
 import { nodeDown } from './running/node-down';
 import { oomKilled } from './running/oom-killed';
+import { withProbeKill } from './running/probe-kill';
 import { followRanks } from './running/ranks';
 import { runsWithoutGpu } from './running/still-running';
 import { stoppedCleanly } from './running/stopped-cleanly';
 import { stuckTerminating } from './running/stuck-terminating';
+import { holdsUnhealthyGpu } from './running/unhealthy-gpu';
 import { isStackPodWithoutGpu, stackPodFault } from './stack-pod';
 import { cannotStart } from './started';
 import { memberOf } from './supply/stack';
@@ -40,6 +42,7 @@ const CHECKS: Checks = [
   ['running', oomKilled],
   ['running', crashed],
   ['running', runsWithoutGpu],
+  ['running', holdsUnhealthyGpu],
   [undefined, failedSilently],
 ];
 
@@ -51,11 +54,11 @@ function checksFor(subject: PodCase): Checks {
 }
 
 function stageOf(pod: Pod): Stage {
-  if (pod.status.phase === 'Running' || pod.status.phase === 'Failed') return 'running';
+  if (pod.status.phase === 'Running' || isFinished(pod)) return 'running';
   return allStatuses(pod).length > 0 ? 'started' : 'admitted';
 }
 
-async function judge(subject: PodCase): Promise<{ findings: Finding[]; stage: Stage }> {
+async function firstFindings(subject: PodCase): Promise<{ findings: Finding[]; stage: Stage }> {
   const { pod } = subject;
   for (const [stage, check] of checksFor(subject)) {
     const findings = await check(subject);
@@ -64,6 +67,11 @@ async function judge(subject: PodCase): Promise<{ findings: Finding[]; stage: St
     if (findings.length > 0) return { findings, stage: reached ?? stageOf(pod) };
   }
   return { findings: [], stage: stageOf(pod) };
+}
+
+async function judge(subject: PodCase): Promise<{ findings: Finding[]; stage: Stage }> {
+  const { findings, stage } = await firstFindings(subject);
+  return { findings: await withProbeKill(subject, findings), stage };
 }
 
 function takesGpusUnasked(pod: Pod): boolean {

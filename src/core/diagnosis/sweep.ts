@@ -10,7 +10,14 @@ import {
   templateOf,
   type Owner,
 } from '../cluster/owners';
-import { isStuckTerminating, isTroubled, isWell, podState } from '../cluster/pod-state';
+import {
+  isStuckTerminating,
+  isTroubled,
+  isWell,
+  mayBeBetweenKills,
+  podState,
+  restartedUnderProbe,
+} from '../cluster/pod-state';
 import { formatRef, podRef } from '../cluster/ref';
 import { wantsNoPods } from './created/no-nodes';
 import type { Inquiry } from './inquiry';
@@ -59,7 +66,10 @@ export function likePods(pods: readonly Pod[]): Pod[][] {
   return [...groupBy(pods, keyOf).values()].flatMap(byNode);
 }
 
-/** The GPU pods that a survey looks at. A ready pod is among them, and has its log read, only if it lacks a class. */
+/**
+ * The GPU pods that a survey looks at. A ready pod is among them, and has its log read, only if it lacks a class or
+ * has just restarted under a probe.
+ */
 export async function podsToSweep(inquiry: Inquiry, namespace?: string): Promise<Pod[]> {
   const { cluster } = inquiry.source;
   const pods: Pod[] = [];
@@ -67,9 +77,11 @@ export async function podsToSweep(inquiry: Inquiry, namespace?: string): Promise
   const now = inquiry.source.observedAt();
   for (const pod of cluster.podsWhere(isTerminating, true, namespace))
     if (isStuckTerminating(pod, now) && isGpuPod(pod.spec)) pods.push(pod);
+  for (const pod of cluster.podsWhere(restartedUnderProbe, true, namespace))
+    if (mayBeBetweenKills(pod, now) && isGpuPod(pod.spec)) pods.push(pod);
   for (const pod of (await podsLackingClass(inquiry)).keys())
     if (!isTroubled(pod) && (namespace === undefined || namespaceOf(pod) === namespace)) pods.push(pod);
-  return pods;
+  return [...new Set(pods)];
 }
 
 /** A suspended Job may be in a queue. One that is part of a larger job is queued with that. */

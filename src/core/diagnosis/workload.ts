@@ -2,7 +2,7 @@ import { t } from '@vscode/l10n';
 import { findIn } from '../cluster/listings';
 import { isUnscheduled, type Pod } from '../cluster/objects/pod';
 import { controllerOf, jobOutcome, lacksPods, ownersOf, workloadKind, type Owner } from '../cluster/owners';
-import { hasCrashed, isStuckTerminating, isTroubled, isWell } from '../cluster/pod-state';
+import { hasCrashed, isStuckTerminating, isTroubled, isWell, mayBeBetweenKills } from '../cluster/pod-state';
 import type { Ref } from '../cluster/ref';
 import type { Source } from '../cluster/source';
 import { needsAttention, type Finding, type Report } from '../report/report';
@@ -16,6 +16,7 @@ import type { Inquiry, Probe } from './inquiry';
 import { diagnosePod } from './pod';
 import { explainQueuedWorkload, isSuspended } from './queues/workload';
 import { failedJob } from './running/failed-job';
+import { doubtfulResource } from './running/unhealthy-gpu';
 import { likePods } from './sweep';
 
 /** The pods that a workload controls, directly or through other owners. */
@@ -78,8 +79,10 @@ function weightOf({ findings: [cause] }: Report): number {
 async function podReports(inquiry: Inquiry, pods: readonly Pod[]): Promise<Report[]> {
   const now = inquiry.source.observedAt();
   const order = (pod: Pod): number => (isUnscheduled(pod) ? 0 : pod.status.phase === 'Failed' ? 2 : 1);
+  const onlyLooksWell = (pod: Pod): boolean =>
+    mayBeBetweenKills(pod, now) || doubtfulResource(pod, inquiry.source.cluster) !== undefined;
   const troubled = pods
-    .filter((pod) => isTroubled(pod) || hasCrashed(pod) || isStuckTerminating(pod, now))
+    .filter((pod) => isTroubled(pod) || hasCrashed(pod) || isStuckTerminating(pod, now) || onlyLooksWell(pod))
     .sort((a, b) => order(a) - order(b));
   const groups = troubled.length > 0 ? likePods(troubled).slice(0, MOST_GROUPS) : [pods.filter(isWell).slice(0, 1)];
   const reports: Report[] = [];

@@ -75,6 +75,7 @@ export const CATALOGUE = {
   'workload/stuck-terminating': at('running', () => t('Deletion does not finish')),
   'workload/evicted': at('running', () => t('Evicted')),
   'workload/oom-killed': at('running', () => t('Over its memory limit')),
+  'workload/probe-failed': at('running', () => t('Killed by a probe')),
   'workload/crash': at('running', () => t('Program exits with an error')),
   'manifest/missing-toleration': at(undefined, () => t('Missing toleration')),
   'manifest/missing-affinity': at(undefined, () => t('Nothing steers the pod')),

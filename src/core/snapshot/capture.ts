@@ -2,6 +2,7 @@ import { t } from '@vscode/l10n';
 import { isGpuPod } from '../cluster/gpu';
 import { findKind, KINDS, resourceName, type Kind } from '../cluster/kinds';
 import { allContainers, namespaceOf, type Pod } from '../cluster/objects/pod';
+import { probeTiming } from '../cluster/objects/probe';
 import { controllerOf } from '../cluster/owners';
 import type { Pause } from '../cluster/pause';
 import { allStatuses, isTroubled } from '../cluster/pod-state';
@@ -92,6 +93,7 @@ function masked(value: unknown, isFree = false): unknown {
   if (!isRecord(value)) return value;
   const copy: Record<string, unknown> = {};
   for (const key in value) copy[key] = masked(value[key], isFree || FREE_TEXT.has(key));
+  for (const key of ['livenessProbe', 'startupProbe']) if (isRecord(copy[key])) copy[key] = probeTiming(copy[key]);
   // A failed request names the server, which is the kubeconfig's to know.
   if (typeof copy.why === 'string') copy.why = copy.why.replace(/https?:\/\/\S+/g, MASK);
   return copy;

@@ -92,7 +92,10 @@ describe('a ready GPU pod with no class', () => {
   const cluster = ({ node = gpuNode('n', { gpus: 1 }), stack = [plugin()], more = [] } = {}) =>
     [node, runtimeClass(), stack, deployment('p', { on: 'n' }), more].flat();
   const surveyed = async (objects, options) => (await diagnoseAll(sourceOf(objects, options))).flatMap(causes);
-  const times = (created, started) => ({ metadata: { creationTimestamp: created }, status: { startTime: started } });
+  const times = (created, started) => ({
+    metadata: { creationTimestamp: created },
+    status: { startTime: started, containerStatuses: [{ name: 'main', ready: true }] },
+  });
 
   it('is found by the survey, the sidebar and its own diagnosis where the plugin needs one', async () => {
     assert.deepEqual(await surveyed(cluster()), ['runtime/gpu-not-injected']);

@@ -1,5 +1,6 @@
 import { flag, list, number, object, or, scalar, text, where, type Shape, type Shaped } from '../shape';
 import { annotations, condition, labels, labelSelector, metadata, nodeSelector, quantities } from './meta';
+import { containerProbe } from './probe';
 
 /** Environment values may hold secrets, so only the variables that a check reads are kept. */
 const READ_VARIABLES = new Set([
@@ -30,6 +31,8 @@ const container = object(
     image: text,
     resources,
     restartPolicy: text,
+    livenessProbe: containerProbe,
+    startupProbe: containerProbe,
     ports: list(object({ containerPort: number, hostPort: number, hostIP: text, protocol: text })),
     env: list(where(object({ value: scalar }, { name: text }), ({ name }) => READ_VARIABLES.has(name))),
     volumeMounts: list(

@@ -1,8 +1,10 @@
 import { t } from '@vscode/l10n';
-import type { ContainerStatus } from '../../cluster/objects/pod';
+import { namespaceOf, type ContainerStatus } from '../../cluster/objects/pod';
 import { allStatuses, standingExit, type Exit } from '../../cluster/pod-state';
 import { podRef } from '../../cluster/ref';
+import type { Fix } from '../../report/fix';
 import type { Evidence, Finding } from '../../report/report';
+import { harmless, inspect } from '../../report/steps';
 import type { Analysis, Hit, LogLine } from '../../signatures/analysis';
 import { excerptOf, findingFromHit, matchLine } from '../../signatures/finding';
 import { analyzeText } from '../../signatures/scanner';
@@ -60,7 +62,7 @@ function unrelatedException({ causes, tail }: Analysis): LogLine | undefined {
   return last && EXCEPTION.test(last.text) ? last : undefined;
 }
 
-async function read(subject: PodCase, status: ContainerStatus, exit: Exit): Promise<Failure> {
+export async function readFailure(subject: PodCase, status: ContainerStatus, exit: Exit): Promise<Failure> {
   const runs = await runsOf(subject, status.name);
   // The log of a container that runs again says nothing of how it ended. One that has ended is judged by its last run.
   const ended = status.state?.running ? runs.filter(({ log }) => log.previous) : runs;
@@ -84,7 +86,7 @@ export async function failuresOf(subject: PodCase): Promise<Failure[]> {
   const failures = await Promise.all(
     allStatuses(subject.pod).flatMap((status) => {
       const exit = standingExit(status);
-      return exit ? read(subject, status, exit) : [];
+      return exit ? readFailure(subject, status, exit) : [];
     }),
   );
   return failures.sort((a, b) => Number(isRecognised(b)) - Number(isRecognised(a)));
@@ -97,6 +99,20 @@ export function isRecognised({ hit }: Run): boolean {
 export function exitEvidence({ pod }: PodCase, { name, restartCount = 0 }: ContainerStatus, exit: Exit): Evidence {
   const text = t('{0}, exit code {1}, restarts: {2}', exit.reason ?? 'Error', exit.exitCode ?? '?', restartCount);
   return fieldEvidence(podRef(pod), `status, ${name}`, text);
+}
+
+/** The line that best says what went wrong, or else the last. */
+export function lastWords({ log, line }: Failure): Evidence[] {
+  const quoted = line ?? log?.analysis.tail.findLast(({ text }) => text.trim());
+  return log && quoted ? [{ source: log.title, text: quoted.text }] : [];
+}
+
+export function readWholeLog({ pod }: PodCase, { name, state }: ContainerStatus): Fix {
+  const previous = state?.terminated ? [] : ['--previous'];
+  return harmless(
+    t('Read the whole log'),
+    inspect(namespaceOf(pod), 'logs', `pod/${pod.metadata.name}`, '-c', name, ...previous),
+  );
 }
 
 export function logExhibits({ log }: Run): Finding['exhibits'] {

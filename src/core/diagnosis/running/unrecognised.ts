@@ -1,11 +1,8 @@
 import { t } from '@vscode/l10n';
-import { namespaceOf } from '../../cluster/objects/pod';
 import type { Finding } from '../../report/report';
-import { advice, harmless, inspect } from '../../report/steps';
-import { allowSlowStart } from '../../signatures/remedies';
-import { eventEvidence } from '../evidence';
+import { advice, harmless } from '../../report/steps';
 import type { PodCase } from '../inquiry';
-import { logExhibits, type Failure } from './failure';
+import { lastWords, logExhibits, readWholeLog, type Failure } from './failure';
 
 function titleOf({ container, exit, blame, log }: Failure): string {
   if (blame === 'peer')
@@ -18,32 +15,17 @@ function titleOf({ container, exit, blame, log }: Failure): string {
 }
 
 /** All that can be said of a crash that no signature explains. */
-export function unrecognisedCrash({ pod, events }: PodCase, failure: Failure): Finding {
-  const { container, status, exit, log, line } = failure;
-  const previous = status.state?.terminated ? [] : ['--previous'];
-  const readLog = inspect(namespaceOf(pod), 'logs', `pod/${pod.metadata.name}`, '-c', container, ...previous);
-  const quoted = line ?? log?.analysis.tail.findLast(({ text }) => text.trim());
+export function unrecognisedCrash(subject: PodCase, failure: Failure): Finding {
+  const { status, exit } = failure;
   const finding: Finding = {
     code: 'workload/crash',
     severity: 'error',
     confidence: 'possible',
     title: titleOf(failure),
-    evidence: log && quoted ? [{ source: log.title, text: quoted.text }] : [],
-    fixes: [harmless(t('Read the whole log'), readLog)],
+    evidence: lastWords(failure),
+    fixes: [readWholeLog(subject, status)],
     exhibits: logExhibits(failure),
   };
-  const probe = events.findLast(
-    ({ reason, message }) => reason === 'Killing' && message.includes(`${container} failed`),
-  );
-  if (probe && [0, 137, 143].includes(exit.exitCode ?? 0)) {
-    return {
-      ...finding,
-      confidence: 'likely',
-      title: t('The kubelet restarts container {0} because it fails its liveness or startup probe.', container),
-      evidence: [eventEvidence(probe), ...finding.evidence],
-      fixes: [allowSlowStart(), ...finding.fixes],
-    };
-  }
   if (exit.exitCode !== 0) return finding;
   const once = advice(t('Run work that ends as a Job, or as a pod with restartPolicy: OnFailure.'));
   return { ...finding, confidence: 'likely', fixes: [harmless(t('Let the program end'), once), ...finding.fixes] };

@@ -71,6 +71,12 @@ export const RUNNING: Entries<'hardware' | 'workload'> = {
     meaning: "The kernel killed the container for using too much of the node's RAM. This is not GPU memory.",
     remedy: "Raise the container's memory limit, or use less, for example with fewer data-loader workers.",
   },
+  'workload/probe-failed': {
+    meaning:
+      'The kubelet killed the container because its liveness or startup probe failed, often while a model was still loading.',
+    remedy:
+      'For a slow start, add a startup probe or raise its `failureThreshold`. For a probe that times out under load, raise `timeoutSeconds`. Otherwise correct the probe, or find in the log why the program stopped answering.',
+  },
   'workload/crash': {
     meaning: 'The program ended with an error, and GPU Doctor has no more specific cause for it.',
     remedy: 'Read the end of the log in the report. In a distributed job, start with the rank that failed first.',

@@ -189,10 +189,10 @@ export const KUBELET = [
     ),
     cause(
       'probe-failed',
-      'workload/crash',
-      ['failed liveness probe, will be restarted', 'failed startup probe, will be restarted'],
+      'workload/probe-failed',
+      ['Container…failed liveness probe', 'Container…failed startup probe'],
       () => t('The kubelet restarts the container because its probe fails. A large model may need more time to load.'),
-      { fix: allowSlowStart },
+      { depth: DEPTH.program - 1, fix: allowSlowStart },
     ),
     echo('back-off', ['Back-off restarting failed container', 'CrashLoopBackOff', 'restarting failed container='], () =>
       t('The container keeps exiting. The log of its previous run should say why.'),

@@ -13,7 +13,8 @@ import { someOf } from '../../../report/words';
 import { toYaml } from '../../../report/yaml';
 import { affinityBlockers } from '../../../scheduling/filters/node-affinity';
 import { changeSpec } from '../../fixes/change-spec';
-import { setClassFix, type ClassSubject } from '../../fixes/set-class';
+import type { RolloutSubject } from '../../fixes/rollout-fix';
+import { setClassFix } from '../../fixes/set-class';
 import type { Inquiry, Probe } from '../../inquiry';
 import { hasHandler, nvidiaHandlerOf } from '../platform';
 import { cdiStrategyOf, usesNvidia } from '../runtime-class';
@@ -53,7 +54,7 @@ async function waitingWithoutClass(inquiry: Inquiry, node: Node): Promise<Pod[]>
   return pods.filter(({ spec }) => affinityBlockers(spec, node).length === 0);
 }
 
-function withOwners(inquiry: Inquiry, pod: Pod): Promise<ClassSubject> {
+function withOwners(inquiry: Inquiry, pod: Pod): Promise<RolloutSubject> {
   return inquiry.once(`supply owners ${workloadKey(pod)}`, async () => ({
     inquiry,
     pod,
@@ -64,7 +65,7 @@ function withOwners(inquiry: Inquiry, pod: Pod): Promise<ClassSubject> {
 const MOST_WORKLOADS = 3;
 
 /** The workloads that a fix for the node may change unasked: a few, none of which has begun its work. */
-function changeable(inquiry: Inquiry, waiting: readonly Pod[]): Promise<ClassSubject[]> {
+function changeable(inquiry: Inquiry, waiting: readonly Pod[]): Promise<RolloutSubject[]> {
   const isIdle = (pod: Pod): boolean =>
     podsApparentlyOf(inquiry.source.cluster, workloadOf(pod)).every(({ spec }) => !spec.nodeName);
   const chosen = waiting.length <= MOST_WORKLOADS ? waiting.filter(isIdle) : [];
@@ -94,7 +95,7 @@ const named = (pods: readonly Pod[]): string => someOf(pods.map(workloadKey));
  * Gives the class to a plugin and to the work that waits for it: that of the pod `asking`, or else what waits for the
  * node. The plugin comes last, since a pod with no class starts without its GPU as soon as one is offered.
  */
-export async function pluginClassFix(probe: Probe, node: Node, plugin: Member, asking?: ClassSubject): Promise<Fix> {
+export async function pluginClassFix(probe: Probe, node: Node, plugin: Member, asking?: RolloutSubject): Promise<Fix> {
   const { inquiry } = probe;
   const { name, steps: ensure } = await nvidiaClass(probe, node);
   // Whatever owns the DaemonSet, it is the DaemonSet that holds the pod spec.
