@@ -13,6 +13,16 @@ describe('the first minutes in a terminal', () => {
     assert.match(text, /The steps are above, under Pod serving\/whisper-/);
   });
 
+  it('shows the change of a long script in a survey, and points to the report that has the script', async () => {
+    const reports = await diagnoseAll(demoSource(), {});
+    const [brief, full] = [true, false].map((compact) => renderText({ reports, compact }));
+    assert.match(brief, /The change to Job ml\/finetune:\n +spec:\n[^]*?by name: pod\/finetune-\w+ -n ml\n/);
+    assert.deepEqual(
+      [brief, full].map((text) => text.includes('--cascade=orphan')),
+      [false, true],
+    );
+  });
+
   it('indents a script unless that would change what it does', () => {
     const printed = (script) => {
       const report = pendingReport();

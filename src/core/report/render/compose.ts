@@ -44,7 +44,7 @@ function helpBlocks({ subject, findings }: Report, told: Map<string, Ref>): Bloc
   const earlier = told.get(key);
   if (earlier) return [title, line(toned('faint', t('The steps are above, under {0}.', formatRef(earlier))))];
   told.set(key, subject);
-  return [title, ...fixBody(fix)];
+  return [title, ...fixBody(fix, subject)];
 }
 
 function inBrief(reports: Group<Report>, told: Map<string, Ref>): Block[] {

@@ -28,8 +28,8 @@ function changeBlocks({ steps }: Fix): Block[] {
 }
 
 function pointerTo({ kind, name, namespace }: Ref): FixPart {
-  const words = ['gpu-doctor', 'diagnose', `${kind.toLowerCase()}/${name}`, ...(namespace ? ['-n', namespace] : [])];
-  return { type: 'command', text: words.map(shellWord).join(' '), caption: t('The full report has the command:') };
+  const words = [`${kind.toLowerCase()}/${name}`, ...(namespace ? ['-n', namespace] : [])];
+  return { type: 'text', text: t('To get the command, diagnose it by name: {0}', words.map(shellWord).join(' ')) };
 }
 
 /**
