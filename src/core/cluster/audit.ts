@@ -74,13 +74,18 @@ export class Audit implements Source {
   }
 
   async get(ref: Ref): Promise<Reading<RawObject>> {
-    return this.noteReading(await this.source.get(ref));
+    const reading = await this.source.get(ref);
+    if (reading.state === 'unseen') this.note({ seen: 'none', unseen: reading.unseen });
+    return reading;
   }
 
   async log(request: LogRequest): Promise<Reading<string>> {
     const reading = await this.source.log(request);
-    // An earlier run says nothing of how things stand now.
-    return request.previous ? reading : this.noteReading(reading);
+    // Many API servers cannot reach their kubelets, so a missing log only narrows an answer, whatever the reason.
+    if (reading.state === 'unseen' && !request.previous) {
+      this.note({ seen: 'none', unseen: { ...reading.unseen, failed: undefined } });
+    }
+    return reading;
   }
 
   /** `earlier` are the audits of answers that were carried over into this search. */
@@ -119,11 +124,6 @@ export class Audit implements Source {
     const { seen, unseen } = answer;
     this.entries.set([kind, namespace, seen, unseen?.what, unseen?.failed].join(), { kind, namespace, seen, unseen });
     return answer;
-  }
-
-  private noteReading<T>(reading: Reading<T>): Reading<T> {
-    if (reading.state === 'unseen') this.note({ seen: 'none', unseen: reading.unseen });
-    return reading;
   }
 }
 

@@ -39,7 +39,7 @@ export async function getObject(
   try {
     resources = await discovery.resourcesFor(ref);
   } catch (error) {
-    return unseen(formatRef(ref), reasonOf(error));
+    return { state: 'unseen', unseen: { what: formatRef(ref), why: reasonOf(error), failed: true } };
   }
   let missing: Reading<RawObject> = ABSENT;
   for (const resource of resources) {
