@@ -7,8 +7,10 @@ export function withoutLinks(text: string): string {
   return text.replaceAll('](', '] (');
 }
 
+/** Without a button the editor cuts the message to one line, and the cause is at its end. */
 export function notifyFailure(error: unknown, log: vscode.LogOutputChannel): void {
-  void vscode.window.showErrorMessage(withoutLinks(describeFailure(error, log)));
+  const shown = vscode.window.showErrorMessage(withoutLinks(describeFailure(error, log)), t('Show Output'));
+  void shown.then((choice) => choice && log.show());
 }
 
 /** Logs a failure and words it for the user. */

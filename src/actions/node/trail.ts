@@ -22,7 +22,7 @@ export class Trail {
     if (origin.type !== 'live') return report;
     if (kind === 'Node') {
       const node = cluster.node(name);
-      return node?.spec.unschedulable ? withNotes(report, (await this.notebook.read(node)).notes, source) : report;
+      return node ? withNotes(report, node, (await this.notebook.read(node)).notes, source) : report;
     }
     const found = suspicionIn(report, source.observedAt());
     if (found) {

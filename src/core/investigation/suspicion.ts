@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { Cluster } from '../cluster/cluster';
 import { isGpuPod } from '../cluster/gpu';
+import type { Node } from '../cluster/objects/node';
 import { hasCrashed } from '../cluster/pod-state';
 import { formatRef } from '../cluster/ref';
 import type { Source } from '../cluster/source';
@@ -10,15 +11,16 @@ import { stillToDo } from '../diagnosis/fixes/still-to-do';
 import { Inquiry } from '../diagnosis/inquiry';
 import { diagnosePod } from '../diagnosis/pod';
 import { likePods } from '../diagnosis/sweep';
+import type { Chain } from '../report/exhibits';
 import { writingSteps, type Fix } from '../report/fix';
 import { redactReport } from '../report/redact';
-import type { Finding, Report } from '../report/report';
+import { needsAttention, type Finding, type Report } from '../report/report';
 import { replaceCard } from '../signatures/remedies';
-import { failedTestsIn, timeOf, type Note, type Suspicion } from './notes';
+import { failedTestsIn, testsIn, timeOf, type Note, type Suspicion } from './notes';
 
 const MOST_GROUPS = 5;
 const DAY_MS = 24 * 3600_000;
-/** A cordon after this long is taken to be about something else. */
+/** After this long, only the hardware report tells of it. */
 const RECALL_MS = 30 * DAY_MS;
 
 const isHardware = ({ code }: Finding): boolean => code.startsWith('hardware/');
@@ -71,11 +73,12 @@ function onTheNode(fix: Fix, node: string, cluster: Cluster): Fix[] {
   return [fix.tool ? { ...fix, tool: { ...fix.tool, subject: { kind: 'Node', name: node } } } : fix];
 }
 
-/** What stops the subject now still leads. */
+/** What stops the subject now still leads. A report with an earlier cause is no all-clear. */
 function including(report: Report, earlier: Finding[], source: Source): Report {
+  if (!needsAttention({ findings: earlier })) return { ...report, findings: [...report.findings, ...earlier] };
   const stopping = report.findings.filter(({ severity }) => severity === 'error');
   const rest = report.findings.filter((finding) => !stopping.includes(finding));
-  return complete({ ...report, findings: [...stopping, ...earlier, ...rest] }, source.origin);
+  return complete({ ...report, findings: [...stopping, ...earlier, ...rest], checked: undefined }, source.origin);
 }
 
 function recalled({ at, node, report }: Suspicion, { cluster }: Source): Finding[] {
@@ -103,20 +106,34 @@ export function withSuspicion(report: Report, suspicion: Suspicion, source: Sour
   return including(report, recalled(suspicion, source), source);
 }
 
-/** The report on a cordoned node, with what has spoken against its hardware of late. */
-export function withNotes(report: Report, notes: readonly Note[], source: Source): Report {
+/** A failed test stands until one of its kind has passed and the node is back in use. It is on record even then. */
+function failedTest(notes: readonly Note[], node: Node): Finding | undefined {
+  const failure = failedTestsIn(notes).at(-1);
+  if (!failure) return undefined;
+  const { kind, at, result } = failure;
+  const passed = testsIn(notes).some((it) => it.kind === kind && it.at > at && it.result.verdict === 'pass');
+  return {
+    code: 'gpu/unhealthy-devices',
+    severity: passed && !node.spec.unschedulable ? 'info' : 'warning',
+    confidence: 'certain',
+    title: t('Found earlier: {0}', result.text),
+    explanation: t('The test ended at {0}. A later pass does not clear it.', timeOf(at)),
+    evidence: result.evidence,
+    fixes: [replaceCard(node.metadata.name)],
+  };
+}
+
+function withBrokenCard(chain: Chain): Chain {
+  const card = { link: 'card', state: 'broken', detail: t('A test failed') } as const;
+  return { ...chain, links: chain.links.map((it) => (it.link === 'card' && it.state !== 'broken' ? card : it)) };
+}
+
+/** The report on a node, with its last failed test and, while it is cordoned, what cast suspicion on its hardware. */
+export function withNotes(report: Report, node: Node, notes: readonly Note[], source: Source): Report {
   const recent = notes.filter(({ at }) => source.observedAt() - at < RECALL_MS);
   const suspicion = strongest(recent.filter((it) => it.kind === 'suspicion' && it.report.findings.some(isHardware)));
-  const failures = failedTestsIn(recent)
-    .slice(-1)
-    .map(({ at, result }): Finding => ({
-      code: 'gpu/unhealthy-devices',
-      severity: 'warning',
-      confidence: 'certain',
-      title: t('Found earlier: {0}', result.text),
-      explanation: t('The test ended at {0}. A later pass does not clear it.', timeOf(at)),
-      evidence: result.evidence,
-      fixes: [replaceCard(report.subject.name)],
-    }));
-  return including(report, [...failures, ...(suspicion ? recalled(suspicion, source) : [])], source);
+  const suspected = suspicion && node.spec.unschedulable ? recalled(suspicion, source) : [];
+  const test = failedTest(recent, node);
+  const chain = report.chain && test?.severity === 'warning' ? withBrokenCard(report.chain) : report.chain;
+  return including({ ...report, chain }, test ? [test, ...suspected] : suspected, source);
 }

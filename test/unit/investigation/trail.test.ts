@@ -93,6 +93,18 @@ describe('an investigation of a node', () => {
     assert.match((await reportOf('Node', 'a')(source)).findings[0].title, /^Found earlier: The test failed on a/);
   });
 
+  it('gives no all-clear for a node whose test failed, until the same test has passed', async () => {
+    const [source, report] = [scene([]), reportOf('Node', 'a')];
+    await note(source, 'burn-test', FAIL, 1);
+    await note(source, 'smoke-test', { exitCode: 0, log: 'Test PASSED\n' }, 2);
+    const failed = await report(source);
+    assert.deepEqual([causes(failed), failed.chain.links[0].state], [['gpu/unhealthy-devices'], 'broken']);
+    await note(source, 'burn-test', PASS, 3);
+    const passed = await report(source);
+    assert.deepEqual(causes(passed), []);
+    assert.match(passed.findings[0].title, /The test failed on a/);
+  });
+
   it('does not lay them on another node of the same name', async () => {
     await note(scene([]), 'burn-test', FAIL, 1);
     assert.doesNotMatch(await written(scene([], { uid: 'second' })), /failed/);
