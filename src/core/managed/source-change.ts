@@ -59,11 +59,8 @@ function changeOf(edit: Edit): { whole: unknown; podSpec?: RawObject } {
   return unchanged ? { whole: undefined } : { whole: body, podSpec };
 }
 
-function policyFields({ tolerations, runtimeClassName, ...rest }: RawObject): RawObject | undefined {
-  if (Object.keys(rest).length > 0) return undefined;
-  const daemonsets = tolerations === undefined ? undefined : { tolerations };
-  const operator = runtimeClassName === undefined ? undefined : { runtimeClass: runtimeClassName };
-  return { spec: { daemonsets, operator } };
+function policyFields({ tolerations, ...rest }: RawObject): RawObject | undefined {
+  return Object.keys(rest).length > 0 ? undefined : { spec: { daemonsets: { tolerations } } };
 }
 
 /** The exact values, for the two charts whose values we know. */

@@ -9,7 +9,9 @@ import { demoSource } from '../../../src/sources/demo';
 import { openDump } from '../../../src/sources/dump';
 import { recordedSource } from '../../../src/sources/recorded';
 import { writeSnapshot } from '../../../src/sources/snapshot/write';
+import { sourceOf } from '../../support/diagnosis';
 import { pod } from '../../support/objects';
+import { gpuNode, logOf, NVML_MISSING, operand, PLUGIN, stackPod } from '../../support/stack';
 import { failsWith, useFolders } from '../sources/support';
 import { causesIn, codesIn, PRIVATE, TOKEN } from './support';
 
@@ -39,6 +41,26 @@ describe('a snapshot', function () {
       await codesIn((await save(demoSource(), { anonymize: true })).opened),
       await codesIn(demoSource()),
     );
+  });
+
+  it("keeps the platform and the Operator's mode when anonymized", async () => {
+    const plugin = stackPod('plugin', PLUGIN);
+    const nri = {
+      kind: 'ClusterPolicy',
+      apiVersion: 'nvidia.com/v1',
+      metadata: { name: 'cluster-policy' },
+      spec: { cdi: { nriPluginEnabled: true } },
+    };
+    for (const [objects, expected] of [
+      [[gpuNode('n', { info: { kubeletVersion: 'v1.33.1+k0s' } })], /k0sworker/],
+      [[gpuNode('n', { labels: { 'node.kubernetes.io/microk8s-controlplane': 'x' } })], /snap restart/],
+      [[gpuNode(), operand('toolkit', 'nvidia-container-toolkit-ctr'), nri], /NRI is on/],
+    ]) {
+      const source = sourceOf([plugin, objects].flat(), { logs: [logOf(plugin, NVML_MISSING)] });
+      const { opened } = await save(source, { anonymize: true });
+      const { findings } = await diagnose(opened, { kind: 'Node', name: opened.cluster.nodes()[0].metadata.name });
+      assert.match(JSON.stringify(findings[0].fixes), expected);
+    }
   });
 
   it('holds no secret, yet the previous log and enough of a custom owner for the same fix', async () => {

@@ -137,11 +137,9 @@ describe('advice about the container runtime', () => {
     assert.match(wordsOf(fixes[1]), /kind: CRICustomizationConfig/);
   });
 
-  it('leads with the one odd node where the plugin works on others', async () => {
-    const [odd, working] = ['n', 'o'].map((on) => stackPod('plugin', PLUGIN, { on }));
-    const objects = [gpuNode(), gpuNode('o', { gpus: 1 }), odd, working];
-    const { fixes } = await first(objects, { subject: 'Node/n', logs: [logOf(odd, NVML_MISSING)] });
-    assert.match(fixes[0].title, /default runtime on n/);
+  it("leads with the cloud's GPU image on EKS", async () => {
+    const { fixes } = await pluginWithoutNvml({ labels: { 'eks.amazonaws.com/nodegroup': 'gpu' } });
+    assert.match(fixes[0].steps[0].text, /node image for NVIDIA GPUs/);
   });
 
   it("does not take a sandbox away, or add NVIDIA's runtime for it", async () => {

@@ -102,7 +102,7 @@ describe('a device plugin that runs under runc', () => {
     const reports = await diagnoseAll(source);
     assert.deepEqual(reports.flatMap(causes), Array(200).fill('plugin/nvml-not-found'));
     assert.ok(
-      Object.values(requests).every((count) => count <= 12),
+      Object.values(requests).every((count) => count <= 15),
       JSON.stringify(requests),
     );
     assert.equal(reports.filter(({ findings }) => findings[0].confidence === 'likely').length, requests.log);

@@ -1,9 +1,6 @@
 import { t } from '@vscode/l10n';
-import { offeredGpuResources } from '../../../cluster/node-health';
 import { namespaceOf } from '../../../cluster/objects/pod';
 import { ownersOf } from '../../../cluster/owners';
-import { workloadKey } from '../../../cluster/pod-queries';
-import { isReady } from '../../../cluster/pod-state';
 import type { Code } from '../../../report/catalogue';
 import type { Fix } from '../../../report/fix';
 import { advice, harmless } from '../../../report/steps';
@@ -13,7 +10,7 @@ import type { Probe } from '../../inquiry';
 import { hasHandler, isCloudNode, MICROK8S_HANDLER, nvidiaHandlerOf } from '../platform';
 import { handlerOf } from '../runtime-class';
 import { whyNoClass, type Setup } from '../setup';
-import { stackOn, type Member } from '../stack';
+import type { Member } from '../stack';
 import { addHandlerFix, hostRuntimeSteps, isConfigurable, restartRisk } from './host-runtime';
 import { pluginClassFix } from './plugin-class';
 import { readLogFix, restartFix } from './pods';
@@ -30,20 +27,6 @@ function defaultRuntimeFix({ node }: Setup, { pod }: Member): Fix {
     steps: [...hostRuntimeSteps(node, { asDefault: true }), advice(restart)],
     risk: { level, text: [effect, text].join(' ') },
   };
-}
-
-/** Whether the same plugin finds GPUs on another node with no class, so that only this node is set up wrongly. */
-function worksElsewhere({ inquiry }: Setup, { pod }: Member): Promise<boolean> {
-  const { cluster } = inquiry.source;
-  const key = workloadKey(pod);
-  const works = ({ pod: it }: Member): boolean => workloadKey(it) === key && isReady(it) && !it.spec.runtimeClassName;
-  return inquiry.once(`supply works elsewhere ${key}`, () =>
-    Promise.resolve(
-      cluster
-        .nodes()
-        .some((it) => offeredGpuResources(it).length > 0 && stackOn(cluster, it.metadata.name).some(works)),
-    ),
-  );
 }
 
 function checkHandlerFix({ node: { metadata } }: Setup, className: string, handler: string): Fix {
@@ -85,8 +68,7 @@ export async function nvmlFixes(probe: Probe, setup: Setup, plugin: Member): Pro
   if (operand || platform === 'docker') return toolkit ? toolkitFixes(setup) : asDefault;
   const byClass = await pluginClassFix(probe, node, plugin);
   // A cloud's GPU image has the NVIDIA runtime as its default, so this node most likely has no such handler at all.
-  const nodeIsOdd = (isCloudNode(node) && !hasHandler(node, 'nvidia')) || (await worksElsewhere(setup, plugin));
-  return nodeIsOdd ? [...asDefault, byClass] : [byClass, ...asDefault];
+  return isCloudNode(node) && !hasHandler(node, 'nvidia') ? [...asDefault, byClass] : [byClass, ...asDefault];
 }
 
 async function handlerFixes(setup: Setup): Promise<Fix[]> {
