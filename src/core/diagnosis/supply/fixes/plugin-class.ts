@@ -1,11 +1,13 @@
 import { t } from '@vscode/l10n';
 import { distinctBy } from '../../../cluster/collections';
 import { isGpuNode } from '../../../cluster/gpu';
+import { taintOrigin } from '../../../cluster/node-health';
 import type { Node } from '../../../cluster/objects/node';
 import type { Pod } from '../../../cluster/objects/pod';
 import { ownersOf } from '../../../cluster/owners';
 import { podsApparentlyOf, workloadKey, workloadOf } from '../../../cluster/pod-queries';
 import type { RawObject } from '../../../cluster/source';
+import { untoleratedTaints } from '../../../cluster/tolerations';
 import { resourceWord } from '../../../report/command';
 import { writingSteps, type Fix, type Step } from '../../../report/fix';
 import { advice, inspect } from '../../../report/steps';
@@ -51,7 +53,9 @@ async function waitingWithoutClass(inquiry: Inquiry, node: Node): Promise<Pod[]>
   const pods = await inquiry.once('supply waiting without class', () =>
     Promise.resolve(distinctBy([...inquiry.source.cluster.unscheduled()].filter(lacksClass), workloadKey)),
   );
-  return pods.filter(({ spec }) => affinityBlockers(spec, node).length === 0);
+  const isKeptOff = ({ spec }: Pod): boolean =>
+    affinityBlockers(spec, node).length > 0 || untoleratedTaints(spec, node).some((it) => taintOrigin(it) === 'person');
+  return pods.filter((pod) => !isKeptOff(pod));
 }
 
 function withOwners(inquiry: Inquiry, pod: Pod): Promise<RolloutSubject> {
