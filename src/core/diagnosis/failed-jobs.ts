@@ -2,9 +2,10 @@ import { isGpuPod } from '../cluster/gpu';
 import { namespaceOf, type Pod } from '../cluster/objects/pod';
 import type { Workload } from '../cluster/objects/workload';
 import { controllerOf, jobOutcome, templateOf, type Owner } from '../cluster/owners';
-import type { Report } from '../report/report';
+import type { Finding, Report } from '../report/report';
+import { childrenOf } from './created/refusal';
 import { finish } from './finish';
-import type { Inquiry } from './inquiry';
+import type { Inquiry, Probe } from './inquiry';
 import { failedJob } from './running/failed-job';
 
 function cronJobOf(job: Workload): string | undefined {
@@ -42,6 +43,13 @@ export async function failedJobsToSweep(
       kind: 'Job',
       object,
     }));
+}
+
+/** The workload if it is a Job that has failed, or else its newest Job that has, unless a later run made that good. */
+export async function failedRun(probe: Probe, top: Owner): Promise<Finding[]> {
+  const jobs = [top, ...(await childrenOf(probe, top))].filter(({ kind }) => kind === 'Job');
+  const isMadeGood = madeGoodAmong(jobs.flatMap(({ object }) => object ?? []));
+  return jobs.flatMap((job) => (job.object && isMadeGood(job.object) ? [] : failedJob(job))).slice(0, 1);
 }
 
 export function diagnoseFailedJob(inquiry: Inquiry, job: Owner): Promise<Report> {

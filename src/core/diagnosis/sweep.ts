@@ -20,6 +20,7 @@ import {
 } from '../cluster/pod-state';
 import { formatRef, podRef } from '../cluster/ref';
 import { wantsNoPods } from './created/no-nodes';
+import { madeGoodAmong } from './failed-jobs';
 import type { Inquiry } from './inquiry';
 import { peersOf } from './peers';
 import { queuedOwners } from './queues/workload';
@@ -41,13 +42,7 @@ async function isHistory(inquiry: Inquiry, pod: Pod): Promise<boolean> {
     }
     if (jobOutcome(job.object) === 'Complete') return true;
     if (parent?.kind !== 'CronJob') return false;
-    const born = job.object.metadata.creationTimestamp ?? '';
-    return (await inquiry.source.list('Job', namespaceOf(pod))).items.some(
-      (run) =>
-        controllerOf(run.metadata)?.name === parent.ref.name &&
-        jobOutcome(run) === 'Complete' &&
-        (run.metadata.creationTimestamp ?? '') > born,
-    );
+    return madeGoodAmong((await inquiry.source.list('Job', namespaceOf(pod))).items)(job.object);
   });
 }
 

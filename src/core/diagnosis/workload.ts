@@ -11,11 +11,11 @@ import { explained } from './check';
 import { explainMissingPods } from './created';
 import { explainNoNodes } from './created/no-nodes';
 import { childrenOf } from './created/refusal';
+import { failedRun } from './failed-jobs';
 import { finish } from './finish';
 import type { Inquiry, Probe } from './inquiry';
 import { diagnosePod } from './pod';
 import { explainQueuedWorkload, isSuspended } from './queues/workload';
-import { failedJob } from './running/failed-job';
 import { doubtfulResource } from './running/unhealthy-gpu';
 import { likePods } from './sweep';
 
@@ -119,7 +119,7 @@ export async function diagnoseWorkload(inquiry: Inquiry, subject: Ref): Promise<
     (a, b) => weightOf(a) - weightOf(b),
   );
   const causes = distinctCauses(reports);
-  const findings = causes.length > 0 ? causes : failedJob(owner);
+  const findings = causes.length > 0 ? causes : await failedRun({ inquiry, unseen: [] }, owner);
   const unseen = [
     source.cluster.podCoverage(subject.namespace).unseen,
     listing?.unseen,

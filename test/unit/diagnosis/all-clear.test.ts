@@ -12,7 +12,7 @@ import { renderText } from '../../../src/core/report/render/text';
 import { needsAttention } from '../../../src/core/report/report';
 import { problemsAnswer } from '../../../src/vscode/integrations/chat-answer';
 import { dice } from '../../cluster/differential/dice';
-import { event, refused, sourceOf } from '../../support/diagnosis';
+import { causes, event, refused, reportOn, sourceOf } from '../../support/diagnosis';
 import { confinedTo, withFaults } from '../../support/faulty-source';
 import { node, ownerReference, pod, workload } from '../../support/objects';
 import { kueueQueues, kueueWorkload } from '../../support/queues';
@@ -147,6 +147,17 @@ describe('an all-clear', () => {
     assert.match(whyOpen(await surveyReports(source)), /The pods/, 'all namespaces were asked about');
   });
 
+  it('is narrowed by a log that cannot be had', async () => {
+    const status = { containerStatuses: [{ name: 'main', ready: true, state: { running: {} } }] };
+    const source = sourceOf([HEALTHY, pod('p', { gpus: 1, on: 'gpu-a', status })]);
+    source.log = async () => ({ state: 'unseen', unseen: { what: 'The log', why: 'Status 400.', failed: true } });
+    const { summary, checked, unseen } = await diagnose(source, { kind: 'Pod', name: 'p' });
+    assert.deepEqual(
+      [summary, checked.extent, unseen[0].what],
+      ['The pod is running and ready on gpu-a.', 'limited', 'The log'],
+    );
+  });
+
   it('is not given while the source is out of date', async () => {
     const source = Object.assign(sourceOf(HEALTHY), { staleness: () => 'Out of date since noon.' });
     assert.match(noPodInTrouble(await surveyPods(source), 'lab'), /^It is not known .* since noon/);
@@ -203,7 +214,10 @@ describe('a failed Job', () => {
 
   it("is a CronJob's fault until a later run completes", async () => {
     const runs = [nightly, run('first', 'Complete', 1), run('second', 'Failed', 2)];
-    assert.deepEqual([await subjects(runs), await subjects(runs, run('third', 'Complete', 3))], [['Job/second'], []]);
+    const report = (...more) => reportOn([HEALTHY, runs, more], { subject: 'CronJob/nightly' });
+    assert.deepEqual([await subjects(runs), causes(await report())], [['Job/second'], ['workload/crash']]);
+    const third = run('third', 'Complete', 3);
+    assert.deepEqual([await subjects(runs, third), causes(await report(third))], [[], []]);
   });
 });
 
