@@ -36,13 +36,12 @@ const JOINTS: Joint[] = [
 /** A part of an image, an address or an ARN, such as `ghcr.io/ml/token:1.2`. */
 const IN_PATH = /(?<=[/:])/y;
 /** YAML's block scalar, or its list, on the lines below. */
-const BLOCK = /(?:[|>][+-]?)?\r?\n(?=([ \t]{0,200})(- )?)/y;
+const BLOCK = /(?:[|>][+-]?\r?\n(?=[ \t])|\r?\n(?=[ \t]{0,200}- ))(?=([ \t]{0,200})(- )?)/y;
 const MORE_ARGUMENTS = / (?=[A-Za-z0-9])/y;
 
 /** The values on the lines below a name, each with the same lead as the first. */
-function blockAt(text: string, at: number, secrecy: Secrecy): Value | undefined {
-  const [opening, indent = '', dash = ''] = matchAt(BLOCK, text, at) ?? [];
-  if (opening === undefined || (!dash && !(indent && /^[|>]/.test(opening)))) return undefined;
+function blockAt(text: string, at: number, secrecy: Secrecy): Value {
+  const [opening = '', indent = '', dash = ''] = matchAt(BLOCK, text, at) ?? [];
   const secrets: Span[] = [];
   let end = at + opening.length - 1;
   while (end >= 0 && text.startsWith(indent + dash, end + 1)) {
@@ -105,12 +104,10 @@ class Finder {
 
   private read(at: number, secrecy: Secrecy, maybeProse: boolean): Value | undefined {
     const { text } = this;
-    const isStructure = opensStructure(text, at);
-    const way = `${secrecy} ${String(isStructure)}`;
+    const reader = opensStructure(text, at) ? structureAt : matchAt(BLOCK, text, at) ? blockAt : scalarAt;
+    const way = `${secrecy} ${reader.name}`;
     if (at < (this.readTo.get(way) ?? 0)) return undefined;
-    const value = isStructure
-      ? structureAt(text, at, secrecy)
-      : (blockAt(text, at, secrecy) ?? scalarAt(text, at, secrecy, maybeProse));
+    const value = reader(text, at, secrecy, maybeProse);
     if (value.end - at > 256) this.readTo.set(way, value.end);
     for (const secret of value.secrets) this.secrets.push(secret);
     return value;

@@ -22,7 +22,8 @@ const SCHEME = /(?:basic|bearer|token|apikey|negotiate|bot|key) (?=\S)/iy;
 /** `b'`, `"`, and `\"` at any depth of escaping. */
 const QUOTE = /(?:[bfru]|br|rb)?(\\{0,7})(["'`])/y;
 const BARE = /(?:[^\s"'`\\<\p{Cc}]|<(?!\/\w+>)|\\(?![\\"'nr])|["'`](?=[A-Za-z0-9]))+/uy;
-const NEXT_FIELD = /[,;&]\w{1,40}[:=]/;
+/** The same, as far as the next field of a structure or a query. */
+const BARE_FIELD = new RegExp(`(?:(?![,;&]\\w{1,40}[:=])${BARE.source.slice(0, -1)})+`, 'uy');
 /** A bracket, alone or after a type or a function, as in `SecretStr('` and `[]string{"`. */
 const OPENING =
   /(?:map|(?:[&*]|\[\]){0,3}[A-Za-z_][\w.]{0,80}(?=.(?:b?\\*["']|\w{1,40}(?:[:=(]| ?:)|[[\](){}]|\r?\n)))?[[({]/y;
@@ -111,10 +112,10 @@ export function scalarAt(text: string, at: number, secrecy: Secrecy, maybeProse 
   const quoted = quotedAt(text, at);
   if (quoted) return { secrets: secretIn(text, quoted, secrecy), end: quoted.after };
   const start = at + lengthAt(SCHEME, text, at);
-  const whole = matchAt(BARE, text, start)?.[0] ?? '';
-  const cut = whole.search(NEXT_FIELD);
-  const isWhole = cut < 0 || (secrecy === 'password' && cut > 0 && !PLACEHOLDER.test(whole.slice(0, cut)));
-  const word = (isWhole ? whole : whole.slice(0, cut)).replace(/(?<![,;)}])[,;)}]+$/, '');
+  const field = matchAt(BARE_FIELD, text, start)?.[0] ?? '';
+  // A password may hold anything.
+  const whole = secrecy === 'password' && !PLACEHOLDER.test(field) ? (matchAt(BARE, text, start)?.[0] ?? '') : field;
+  const word = whole.replace(/(?<![,;)}])[,;)}]+$/, '');
   const end = start + word.length;
   const stays = start === at && maybeProse && isProse(word, secrecy);
   return { secrets: stays || !isSecret(word, secrecy) ? [] : [{ start, end }], end: start + whole.length };
