@@ -33,6 +33,8 @@ const NAMED_IN_TEXT = [
 ];
 /** Kubernetes quotes the names in its messages, also those of Secrets and of objects that are gone. */
 const QUOTED_NAME = /"([a-z0-9][\w./:@-]*)\\?"/g;
+/** A gap names the file of the dump that it comes from, by its path. */
+const DUMP_FILE = /(?<!\S)(\S{1,500}\.(?:jsonl?|ndjson|ya?ml|txt|descr|log|gz))\b/g;
 
 /** Times and amounts hold no word, and checks calculate with them. */
 function isNumeric(value: string, field: string, holder: Record<string, unknown>, above: string): boolean {
@@ -82,7 +84,7 @@ export async function anonymize({ header, entries }: Snapshot, pause?: Pause): P
     if (known[role].has(text)) return text;
     known[role].add(text);
     if (role === 'name') aliases.hide(text);
-    else learnFrom(text, [...NAMED_IN_TEXT, QUOTED_NAME]);
+    else learnFrom(text, [...NAMED_IN_TEXT, QUOTED_NAME, DUMP_FILE]);
     return text;
   };
   aliases.hide(header.defaultNamespace);

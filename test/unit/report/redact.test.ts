@@ -59,9 +59,16 @@ describe('masking', () => {
 
   it('removes every secret of a long line or list, whatever stands before it', () => {
     const forms = linesOf('secrets.txt').map((form) => form.replace(/^~/, '').replaceAll('⏎', '\n'));
-    const runs = ['token=LEAK,', 'Password:nil,Token:LEAK,', 'x_key=a&y_key=LEAK&', 'secrets:\n- token: LEAK\n- token: LEAK\n'];
+    const runs = [
+      'token=LEAK,',
+      'Password:nil,Token:LEAK,',
+      'x_key=a&y_key=LEAK&',
+      'secrets:\n- token: LEAK\n- token: LEAK\n',
+    ];
     const long = [...runs.map((run) => run.repeat(50)), `secrets:\n${'- token: LEAK\n'.repeat(50)}`];
-    const oneLine = fc.shuffledSubarray([...forms, ...linesOf('not-secrets.txt')].filter((form) => !form.includes('\n')));
+    const oneLine = fc.shuffledSubarray(
+      [...forms, ...linesOf('not-secrets.txt')].filter((form) => !form.includes('\n')),
+    );
     for (const text of [...long, ...fc.sample(oneLine, { seed: 12, numRuns: 60 }).map((some) => some.join(' '))]) {
       assert.equal(/.{0,200}LEAK/.exec(redact(text.replaceAll('LEAK', 'LEAK01')))?.[0], undefined);
     }

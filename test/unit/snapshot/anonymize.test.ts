@@ -6,8 +6,10 @@ import { Aliases } from '../../../src/core/snapshot/aliases';
 import { anonymize } from '../../../src/core/snapshot/anonymize';
 import { capture } from '../../../src/core/snapshot/capture';
 import { demoSource } from '../../../src/sources/demo';
+import { openDump } from '../../../src/sources/dump';
 import { recordedSource } from '../../../src/sources/recorded';
 import { node, pod } from '../../support/objects';
+import { useFolders } from '../sources/support';
 import { PRIVATE } from './support';
 
 const sourceOf = (content) => recordedSource({ origin: { type: 'demo' }, complete: true, ...content });
@@ -32,6 +34,8 @@ function placesIn(value, put, path = '') {
 }
 
 describe('an anonymized snapshot', () => {
+  const folder = useFolders();
+
   it('does not keep a word because a label that describes hardware holds it', async () => {
     const objects = [
       node('zebracorp-prod-1', { gpus: 1, labels: { accelerator: 'zebracorp-t4' } }),
@@ -76,6 +80,13 @@ describe('an anonymized snapshot', () => {
       const leaks = planted.filter(({ word }) => text.includes(word)).map(({ path }) => path);
       assert.deepEqual(leaks, [], form);
     }
+  });
+
+  it('does not keep the path of a file that could not be read', async () => {
+    const dump = await openDump(folder({ 'nodes.json': node('a'), 'zebracorp/more.yaml': 'apiVersion: [' }));
+    const text = textOf(await capture(dump, { anonymize: true }));
+    assert.match(text, /more.yaml is cut short/);
+    assert.doesNotMatch(text, /zebracorp/);
   });
 
   it('keeps amounts and the names of hardware, but no long number that may be an account', async () => {

@@ -33,6 +33,8 @@ const JOINTS: Joint[] = [
   { after: sticky(` \\.{3,80} | {1,80}[|│] {1,80}`) },
   { after: sticky(`(?: (?:is|was|provided|used|set to):?)?[ \\t]{1,80}`), isWeak: true },
 ];
+/** Kubernetes names a Secret, and a key of one, after these and a space. */
+const TAKES_A_NAME = /^(?:secrets?|keys?|auth\w*|cred\w*)$/i;
 /** A part of an image, an address or an ARN, such as `ghcr.io/ml/token:1.2`. */
 const IN_PATH = /(?<=[/:])/y;
 /** YAML's block scalar, or its list, on the lines below. */
@@ -77,13 +79,8 @@ class Finder {
     const name = lead.replace(/^\d+m|^.*\.(?!$)/, '') + text.slice(hint, end);
     let secrecy = secrecyOf(name);
     if (!secrecy || (between === ':' && matchAt(IN_PATH, text, start))) return;
-    // Kubernetes names a Secret, and a key of one, with only a space between.
-    if (
-      joint.isWeak &&
-      /^\s/.test(between) &&
-      (secrecy === 'doubtful' || /^(?:secrets?|keys?|auth\w*|cred\w*)$/i.test(name))
-    )
-      return;
+    const isSpaced = joint.isWeak && /^\s/.test(between);
+    if (isSpaced && (secrecy === 'doubtful' || TAKES_A_NAME.test(name))) return;
     if (joint.isWeak && secrecy !== 'key') secrecy = 'doubtful';
     if (this.isNoValue(name, at, secrecy)) return;
     let value = this.read(at, secrecy, between.includes(':') && !/value/i.test(between));
