@@ -26,6 +26,7 @@ const FILES = {
   'templates in JSON': (count) => JSON.stringify(workflow(count), undefined, 2),
   'templates that share an env': (count) => stringify(workflow(count, { env: [{ name: 'A', value: 'b' }] })),
   'templates that share the fault': (count) => stringify(workflow(count, { resources: container().resources })),
+  'templates within a Helm condition': (count) => `{{- if .Values.on }}\n${stringify(workflow(count))}{{- end }}\n`,
   documents: (count) => times(count, (n) => stringify(pod(n))).join('---\n'),
   'items of a List': (count) => stringify({ apiVersion: 'v1', kind: 'List', items: times(count, pod) }),
 };

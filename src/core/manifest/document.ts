@@ -1,4 +1,7 @@
 import type { Range } from '../report/report';
+import type { Branch } from './template/branches';
+import type { Rendition } from './template/rendition';
+import type { Template } from './template/template';
 
 /** Keys and list positions from a document's root. */
 export type Path = readonly (string | number)[];
@@ -26,6 +29,21 @@ export interface Alias {
   value: unknown;
 }
 
+/** What a fix in a template is for. */
+export interface Aim {
+  /** The branches for which it may add something, widest first. Each always has the fault. */
+  branches: Branch[];
+  /** The branch whose text it may change. Absent where the pod has the fault whenever it has a GPU. */
+  within?: Branch;
+}
+
+/** One way to decide the conditions of a template. */
+export interface Variant {
+  template: Template;
+  rendition: Rendition;
+  aim?: Aim;
+}
+
 /** One sound YAML document. */
 export interface ManifestDocument {
   /** What `kubectl` would read: YAML 1.1 scalars, aliases and merge keys resolved, the last of a repeated key. */
@@ -33,6 +51,8 @@ export interface ManifestDocument {
   /** The text between its markers, with a `---` that opens it. */
   span: Span;
   aliases: readonly Alias[];
+  /** Where the text has branches, which of them `value` has. */
+  variant?: Variant;
   /** Through an alias or a merge key, this is where the text really stands. */
   locate(path: Path): Location;
   /** Whether a template or a placeholder may supply or change the value at this path, or a key directly in it. */

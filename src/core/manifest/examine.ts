@@ -2,12 +2,12 @@ import type { RuntimeClass } from '../cluster/objects/node';
 import { isRecord } from '../cluster/shape';
 import { admittedPod } from './admit';
 import type { ManifestDocument } from './document';
+import { examineBranches } from './examine-branches';
 import type { ClusterFacts } from './facts';
 import { gpuUse } from './gpu-pod';
-import type { GpuSite } from './result';
 import { RULES } from './rules';
 import { answersFor } from './rules/support/remember';
-import type { Draft } from './rules/support/rule';
+import type { Draft, Examined } from './rules/support/rule';
 import { makesNodes, seesAllNodes } from './rules/support/survey';
 import { podSites } from './sites';
 
@@ -18,11 +18,6 @@ export interface Setting {
   facts?: ClusterFacts;
   fileName?: string;
   patchOf?: string;
-}
-
-export interface Examined {
-  site: GpuSite;
-  drafts: Draft[];
 }
 
 interface Outcome {
@@ -67,7 +62,7 @@ export function examiner(setting: Setting): (document: ManifestDocument) => Exam
   const cluster = facts?.cluster;
   const ofCluster = cluster ? [answersFor(cluster), seesAllNodes(cluster), makesNodes(cluster)] : [];
   const grounds = [facts, fileName, patchOf, JSON.stringify(localClasses), ...ofCluster];
-  return (document) => {
+  const examine = (document: ManifestDocument): Examined[] => {
     if (!isRecord(document.value)) return runRules(document, setting).examined;
     let entry = known.get(document.value);
     if (!entry?.grounds.every((ground, at) => ground === grounds[at]) || !entry.holds()) {
@@ -75,4 +70,5 @@ export function examiner(setting: Setting): (document: ManifestDocument) => Exam
     }
     return entry.examined.map(({ site, drafts }) => ({ site: { ...site, document }, drafts }));
   };
+  return (document) => (document.variant ? examineBranches(document, document.variant, examine) : examine(document));
 }

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { Code } from '../report/catalogue';
 import type { ManifestDocument, Span, TextEdit } from './document';
-import { applyEdits, Editor } from './edit';
+import { applyEdits, editorOf, type Editor } from './edit';
 import { lint, type LintOptions } from './lint';
 import { withLineFeeds } from './parse/line-breaks';
 import { lastAtOrBefore } from './parse/sorted';
@@ -65,12 +65,13 @@ export function fixAll(text: string, options: LintOptions, choose: Chooser): Fix
       const document = finding.site?.document;
       const fix = document && choose(finding);
       if (!fix) continue;
-      const editor = editors.get(document) ?? new Editor(text, document, lines);
+      const editor = editors.get(document) ?? editorOf(text, document, lines);
       editors.set(document, editor);
       if (taken.overlaps(editor.reach(fix.changes))) continue;
       const outcome = editor.edit(fix.changes, fix.alike);
       const nth = lastAtOrBefore(result.manifest.documents, document.span.start, ({ span }) => span.start);
-      const identity = JSON.stringify([nth, finding.title, fix.changes]);
+      const branch = document.variant?.template.branchAt(finding.span.start - document.span.start);
+      const identity = JSON.stringify([nth, branch?.when, finding.title, fix.changes]);
       const removes = fix.changes.every(({ op }) => op === 'remove');
       if ('refused' in outcome) refused.push({ finding, reason: outcome.refused });
       else if (outcome.edits.length === 0 || (made.has(identity) && !removes)) {

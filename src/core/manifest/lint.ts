@@ -9,7 +9,7 @@ import { mentionsGpu } from './assist/mentions-gpu';
 import { checkedIn, describeChecked, seesAll, skippedGaps } from './checked';
 import { directivesIn, ignoredInFile, levelIn, type Level } from './directives';
 import type { Change, Manifest, Span } from './document';
-import { withPaths } from './edit/values';
+import { likenessOf } from './edit/values';
 import { examiner } from './examine';
 import type { ClusterFacts } from './facts';
 import { findingOf, syntaxFinding } from './finding';
@@ -56,10 +56,7 @@ function withAlike(findings: readonly ManifestFinding[]): ManifestFinding[] {
   return findings.map((finding) => ({
     ...finding,
     quickFixes: finding.quickFixes.map((fix) => {
-      const key = JSON.stringify([
-        finding.code,
-        fix.changes.map((change) => withPaths(change, (path) => path.slice(-1))),
-      ]);
+      const key = finding.code + likenessOf(fix.changes);
       addTo(groups, key, fix.changes);
       return { ...fix, alike: groups.get(key) };
     }),
@@ -97,7 +94,7 @@ export function lint(text: string, { facts, levels = {}, previous, ...file }: Li
     if (needsFixing(faults)) continue;
     const document = documents.get(part.start);
     const examined = document ? examine(document) : [];
-    const sites = examined.map(({ site }) => site);
+    const sites = examined.filter(({ isRepeat }) => !isRepeat).map(({ site }) => site);
     const unjudged = unjudgedIn(manifest, part, document, sites);
     if (unjudged && 'message' in unjudged) add(syntaxFinding(manifest, unjudged));
     else if (unjudged) result.skipped.push(unjudged);

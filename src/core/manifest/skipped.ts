@@ -75,7 +75,9 @@ export function unjudgedIn(
   const source = text.slice(part.start, part.end);
   const isTemplate = /\{[{%]/.test(source);
   const remedy = t('Check the spelling and the indentation of the keys above it.');
-  if (!document || typeof document.value === 'string') {
+  const renditions = sites.length === 0 ? document?.variant?.template.renditions() : undefined;
+  const hasUnreadable = renditions?.some(({ reading, text: rendered }) => !reading.root && askIn(rendered));
+  if (!document || typeof document.value === 'string' || hasUnreadable) {
     const ask = askIn(source);
     const span = ask && shift(ask, part.start);
     if (!span) return undefined;

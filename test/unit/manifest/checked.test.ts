@@ -33,11 +33,7 @@ describe("lint's all-clear", () => {
     ['a listed patch', podText(), /kustomization.yaml lists this file as a patch/, { patchOf: 'kustomization.yaml' }],
     ['no selector', workloadText('Deployment').replace(/ +selector.*\n/, ''), /taken for a patch/],
     ['a templated selector', podText('nodeSelector: {pool: "{{ .pool }}"}'), /A template fills in/],
-    [
-      'an unreadable template',
-      podText('a:\n{{ if .x }}\n  - 1\n{{ else }}\n  b: 1\n{{ end }}'),
-      /until it is rendered/,
-    ],
+    ['an unreadable template', podText('a:\n  - 1\n{{ include .x }}\n  b: 1'), /until it is rendered/],
     ['Helm values', 'resources:\n  limits:\n    nvidia.com/gpu: 1\n', /outside any pod/],
     ['an embedded manifest', stringify({ apiVersion: 'v1', kind: 'ConfigMap', data: { a: podText() } }), /a string/],
   ]) {

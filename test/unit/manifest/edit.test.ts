@@ -67,7 +67,7 @@ const EDITS = {
   'hands a shared anchor to its next user': ['a: &a\n  x: 1\nb: *a\nc: *a\n', set('a.x', 2), 'a:\n  x: 2\nb: &a\n  x: 1\nc: *a\n'],
   'keeps an anchor that nobody uses': ['a: &a\n  x: 1\n', set('a.x', 2), 'a: &a\n  x: 2\n'],
   'renames beside a template': ['a: {{ .Values.n }}\n', rename('a', 'b'), 'b: {{ .Values.n }}\n'],
-  'stays out of a conditional': ['s:\n  a: 1\n  {{- if .x }}\n  b: 2\n  {{- end }}\n', set('s.c', 3), 's:\n  c: 3\n  a: 1\n  {{- if .x }}\n  b: 2\n  {{- end }}\n'],
+  'stays out of a conditional': ['s:\n  a: 1\n  {{- if .x }}\n  b: 2\n  {{- end }}\n', set('s.c', 3), 's:\n  a: 1\n  {{- if .x }}\n  b: 2\n  {{- end }}\n  c: 3\n'],
 };
 
 // prettier-ignore

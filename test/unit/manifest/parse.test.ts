@@ -88,7 +88,7 @@ describe('parseManifest', () => {
     ['a block after a key', 'a: {{- include "x" . | nindent 2 }}\n  b: 1', 'a a.x', 'a.b c'],
     ['a block in a list', 'a:\n- b: 1\n{{- toYaml . | nindent 0 }}', 'a', 'a.0.c'],
     ['a block of unknown depth', 'a:\n  b:\n    c: 1\n{{ include "x" . }}', 'x a.x a.b.x', 'a.b.c'],
-    ['a condition', 'a: 1\n{{- if .b }}\nb:\n  c: 1\n{{- end }}\nd: 1', 'b', 'a b.c d e'],
+    ['a condition', 'a: 1\n{{- if .b }}\nb:\n  c: 1\n{{- end }}\nd: 1', 'b b.c', 'a d e'],
     ['branches that repeat a key', 'z: 1\n{{ if .x }}\na: {b: 1}\n{{ else }}\na: {c: 1}\n{{ end }}', 'a a.b a.c', 'z'],
     ['a condition around it all', '{{- if .on }}\r\na: 1\r\n{{- end }}\r\n', '', 'a b'],
     ['a comment of several lines', '{{/*\nnot: yaml: {{ x }}\n*/}}\na: 1', '', 'a b'],
@@ -105,7 +105,7 @@ describe('parseManifest', () => {
   }
 
   it('finds no error in a template that it cannot read', () => {
-    const { documents, errors } = parseManifest('a:\n{{ if .x }}\n  - 1\n{{ else }}\n  b: 1\n{{ end }}');
+    const { documents, errors } = parseManifest('a:\n  - 1\n{{ include .x }}\n  b: 1');
     assert.deepEqual([documents, errors], [[], []]);
   });
 

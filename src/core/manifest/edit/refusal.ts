@@ -18,3 +18,9 @@ export function directiveLeftBehind(): Refusal {
     ),
   );
 }
+
+export function otherBranches(): Refusal {
+  return new Refusal(
+    t('This edit would also change what the template writes under other conditions. Make the change by hand.'),
+  );
+}

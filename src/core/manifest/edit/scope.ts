@@ -27,6 +27,9 @@ export function within({ path, root }: Scope, change: Change): Change {
   return withPaths(change, (full) => [...root, ...full.slice(path.length)]);
 }
 
+export const outside = (scope: Scope, change: Change): Change =>
+  within({ ...scope, path: scope.root, root: scope.path }, change);
+
 export function wholeOf(text: string, document: ManifestDocument): Scope {
   const root = document.locate([]).value;
   const isFlow = text[root.start] === '{' && text[root.start + 1] !== '{';

@@ -49,9 +49,9 @@ function makeWhereWritten(draft: Draft, change: Change): Change {
 
 /**
  * Makes a fix within the anchored text that it is about. Every other user of that text must be waiting for one of the
- * `others`, which is then made in full, or else this is refused.
+ * `others`, which is then made in full, or else this is refused. Gives all the changes that were made.
  */
-export function fixForAllUsers(draft: Draft, fix: readonly Change[], others: readonly (readonly Change[])[]): void {
+export function fixForAllUsers(draft: Draft, fix: readonly Change[], others: readonly (readonly Change[])[]): Change[] {
   const original = draft.value;
   const begun = new Set([fix]);
   const done = new Set<Change>();
@@ -73,5 +73,7 @@ export function fixForAllUsers(draft: Draft, fix: readonly Change[], others: rea
       }
     }
   }
-  if (!equal(draft.value, [...begun, inHolders].flat().reduce(changed, original))) throw unsafeLayout();
+  const made = [...begun, inHolders].flat();
+  if (!equal(draft.value, made.reduce(changed, original))) throw unsafeLayout();
+  return made;
 }

@@ -23,6 +23,11 @@ export function withPaths(change: Change, convert: (path: Path) => Path): Change
   return { ...change, path: convert(change.path), ...(change.op === 'move' && { to: convert(change.to) }) };
 }
 
+/** The same for changes that do the same thing in different places. */
+export function likenessOf(changes: readonly Change[]): string {
+  return JSON.stringify(changes.map((change) => withPaths(change, (path) => path.slice(-1))));
+}
+
 export const sameKind = (a: unknown, b: unknown): boolean => (isList(a) ? isList(b) : isRecord(a) && isRecord(b));
 
 export function equal(a: unknown, b: unknown): boolean {

@@ -1,4 +1,5 @@
 import type { Manifest, ManifestDocument, Span } from '../document';
+import { hedged, variantsOf } from '../template/variants';
 import { kindCaseErrors } from './kind-case';
 import { checkAliased, checkDensity, checkDocuments, checkSize } from './limits';
 import { withLineFeeds } from './line-breaks';
@@ -51,9 +52,11 @@ export function parseManifest(written: string, previous?: Manifest): Manifest {
     checkAliased((aliased += part.aliased));
     for (const comment of part.comments) comments.push({ text: comment.text, span: shift(comment.span, start) });
     if (part.root) documents.push(documentOf(part.root, part.aliases ?? [], { start, end }, comments));
+    const [first, ...others] = part.template ? variantsOf(part.template, { start, end }) : [];
+    if (first) documents.push(hedged({ ...first, comments: [...comments, ...first.comments] }, others));
     if (part.problem) errors.push({ message: part.problem.message, span: shift(part.problem.span, start) });
     // Comments with no document of their own belong to the next.
-    if (part.root || part.problem) comments = [];
+    if (part.root || first || part.problem) comments = [];
   }
   const positionOf = positionsIn(text);
   const fromOne = (offset: number): { line: number; column: number } => {

@@ -1,4 +1,4 @@
-import { lastAtOrBefore } from './sorted';
+import { controlOf, type ControlTag } from '../template/controls';
 
 /** A place where a template writes whole lines. */
 export interface Insertion {
@@ -13,10 +13,8 @@ export interface Masked {
   /** Where each `{{ }}` or `{% %}` starts. */
   tags: number[];
   insertions: Insertion[];
-  /** Whether an `if` or a loop may leave some of it out. */
-  branches: boolean;
-  /** Names the innermost branch of an `if` or a loop that holds an offset. */
-  branchAt(offset: number): number;
+  /** The tags that write nothing, such as `if` and `end`. */
+  controls: ControlTag[];
 }
 
 const TAG = new RegExp(
@@ -35,10 +33,6 @@ const TAG = new RegExp(
     .join('|'),
   'gm',
 );
-const OPENS = /^(\{\{-?\s*(if|with|range|define|block)|\{%[-+]?\s*(if|for|macro|block|raw|filter|with))\b/;
-const TURNS = /^\{[{%][-+]?\s*(else|elif)\b/;
-const CLOSES = /^(\{\{-?\s*end\b|\{%[-+]?\s*end)/;
-const SILENT = /^(\{#|\{%[-+]?\s*(set|import|from)\b|\{\{-?\s*(\/\*|\$\w*\s*:?=|fail\b))/;
 
 /** ASCII is hidden in the private use area, where YAML sees plain letters, and comes back from it unharmed. */
 const HIDDEN = 0xe000;
@@ -50,11 +44,7 @@ export function unmask(value: string): string {
 }
 
 export function unmasked(text: string): Masked {
-  return { text, tags: [], insertions: [], branches: false, branchAt: () => 0 };
-}
-
-function writesText(tag: string): boolean {
-  return ![OPENS, TURNS, CLOSES, SILENT].some((pattern) => pattern.test(tag));
+  return { text, tags: [], insertions: [], controls: [] };
 }
 
 function columnOf(tag: string, own: number): number | undefined {
@@ -64,29 +54,14 @@ function columnOf(tag: string, own: number): number | undefined {
   return start === 0 || /indent\b/.test(tag) ? undefined : start;
 }
 
-interface Tag {
-  offset: number;
-  source: string;
-}
-
-function branchesOf(tags: readonly Tag[]): Masked['branchAt'] {
-  const open: number[] = [];
-  const turns = tags.map(({ offset, source }) => {
-    if (CLOSES.test(source) || TURNS.test(source)) open.pop();
-    if (OPENS.test(source) || TURNS.test(source)) open.push(offset + 1);
-    return { offset, branch: open.at(-1) ?? 0 };
-  });
-  return (offset) => turns[lastAtOrBefore(turns, offset, (turn) => turn.offset)]?.branch ?? 0;
-}
-
 /**
  * Makes a Go or Jinja template, or a text with `${VAR}`, readable as YAML. A tag within a line becomes part of a
  * scalar. A line of tags alone becomes spaces at the end of the line before, which suits a block scalar too.
  */
 export function mask(text: string): Masked {
-  const found: Tag[] = [];
+  const found: (Omit<ControlTag, 'control'> & Partial<ControlTag>)[] = [];
   const hidden = text.replace(TAG, (source: string, offset: number) => {
-    found.push({ offset, source });
+    found.push({ offset, source, control: controlOf(source) });
     return hide(source);
   });
   if (found.length === 0) return unmasked(text);
@@ -109,7 +84,7 @@ export function mask(text: string): Masked {
     const after = hidden.slice(from, start + line.length);
     const endsLine = /^(\s*|\s+#.*)$/.test(after);
     if (endsLine && rest.trim() === '') {
-      const writing = tags.filter(({ source }) => writesText(source));
+      const writing = tags.filter(({ control }) => !control);
       const own = (tags[0] ?? last).offset - lineStart;
       for (const { offset, source } of writing) insertions.push({ offset, column: columnOf(source, own) });
       return ' '.repeat(line.length);
@@ -119,6 +94,6 @@ export function mask(text: string): Masked {
     return line.slice(0, last.offset - start).padEnd(line.length);
   });
   const tags = found.filter(({ source }) => /^\{[{%#]/.test(source)).map(({ offset }) => offset);
-  const branches = found.some(({ source }) => OPENS.test(source) || TURNS.test(source));
-  return { text: masked, tags, insertions, branches, branchAt: branchesOf(found) };
+  const controls = found.filter((tag): tag is ControlTag => tag.control !== undefined);
+  return { text: masked, tags, insertions, controls };
 }

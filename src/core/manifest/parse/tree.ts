@@ -27,10 +27,6 @@ export interface Entry {
   node: Tree;
   /** What to add to every offset in this entry, whose text has moved since it was read. */
   moved?: number;
-  /** A template may leave it out. */
-  conditional: boolean;
-  /** A template chooses between this and another value for the same key. */
-  contested?: boolean;
 }
 
 export interface Problem {
@@ -87,9 +83,9 @@ class Builder {
 
   constructor(private readonly masked: Masked) {}
 
-  build(node: ParsedNode, branch: number): Tree {
+  build(node: ParsedNode): Tree {
     if (isAlias(node)) return this.alias(node.source, { start: node.range[0], end: node.range[1] });
-    const tree = isMap(node) ? this.map(node, branch) : isSeq(node) ? this.list(node, branch) : this.scalar(node);
+    const tree = isMap(node) ? this.map(node) : isSeq(node) ? this.list(node) : this.scalar(node);
     if (node.anchor) this.anchors.set(node.anchor, tree);
     return tree;
   }
@@ -113,27 +109,26 @@ class Builder {
     return leaf(typed ? plainValue(text) : text, start, end, hasPlaceholder(text) || /^!./.test(tag ?? ''));
   }
 
-  private entry(node: ParsedNode | null, key: Span | undefined, parentBranch: number): Entry {
+  private entry(node: ParsedNode | null, key: Span | undefined): Entry {
     const start = key?.start ?? node?.range[0] ?? 0;
-    const branch = this.masked.branchAt(start);
     const end = key?.end ?? start;
-    const tree = node ? this.build(node, branch) : leaf(null, end, end);
-    return { key, start, node: tree, conditional: branch !== parentBranch };
+    const tree = node ? this.build(node) : leaf(null, end, end);
+    return { key, start, node: tree };
   }
 
-  private list(node: YAMLSeq.Parsed, branch: number): Tree {
-    const written = node.items.map((item) => this.entry(item, undefined, branch));
+  private list(node: YAMLSeq.Parsed): Tree {
+    const written = node.items.map((item) => this.entry(item, undefined));
     const value = written.map((entry) => entry.node.value);
     return this.collection(node, node.items.at(-1), value, written, new Map(written.entries()), false);
   }
 
-  private map(node: YAMLMap.Parsed, branch: number): Tree {
+  private map(node: YAMLMap.Parsed): Tree {
     const children = new Map<string | number, Entry>();
     const written: Entry[] = [];
     let open = false;
     for (const pair of node.items) {
-      const key = this.build(pair.key, branch);
-      const entry = this.entry(pair.value, { start: pair.key.range[0], end: pair.key.range[1] }, branch);
+      const key = this.build(pair.key);
+      const entry = this.entry(pair.value, { start: pair.key.range[0], end: pair.key.range[1] });
       written.push(entry);
       if (isScalar(pair.key) && pair.key.type === 'PLAIN' && key.value === '<<') {
         open = this.merge(entry, children) || open;
@@ -141,8 +136,6 @@ class Builder {
         open = true;
       } else {
         entry.name = String(key.value);
-        const earlier = children.get(entry.name);
-        entry.contested = earlier && (earlier.conditional || entry.conditional);
         children.set(entry.name, entry);
       }
     }
@@ -153,11 +146,11 @@ class Builder {
    * Unlike the YAML standard, kubectl lets a merge replace the keys that stand before it.
    * Returns whether a template may add more.
    */
-  private merge({ node, key, conditional }: Entry, into: Map<string | number, Entry>): boolean {
+  private merge({ node, key }: Entry, into: Map<string | number, Entry>): boolean {
     const sources = Array.isArray(node.value) ? (node.written ?? []).map((item) => item.node).reverse() : [node];
     for (const source of sources) {
       if (source.children && !Array.isArray(source.value)) {
-        for (const [name, entry] of source.children) into.set(name, conditional ? { ...entry, conditional } : entry);
+        for (const [name, entry] of source.children) into.set(name, entry);
       } else if (!source.open) {
         this.problem ??= { message: t('Only a map or a list of maps can be merged with <<.'), span: key ?? node };
       }
@@ -187,6 +180,6 @@ function isTemplatedKey({ value }: Tree): boolean {
 
 export function buildTree(contents: ParsedNode, masked: Masked): Built {
   const builder = new Builder(masked);
-  const root = builder.build(contents, masked.branchAt(contents.range[0]));
+  const root = builder.build(contents);
   return { root, problem: builder.problem, aliased: builder.aliased, aliases: builder.aliases };
 }

@@ -4,27 +4,23 @@ import type { Entry, Tree } from './tree';
 export const shift = ({ start, end }: Span, by: number): Span => ({ start: start + by, end: end + by });
 
 /** The entry at a path, or at as much of it as exists. */
-function follow(root: Tree, path: Path): { entry: Entry; exact: boolean; contested: boolean; moved: number } {
-  let entry: Entry = { node: root, start: root.start, conditional: false };
-  let contested = false;
+function follow(root: Tree, path: Path): { entry: Entry; exact: boolean; moved: number } {
+  let entry: Entry = { node: root, start: root.start };
   let moved = 0;
   for (const step of path) {
     const child = entry.node.children?.get(step);
-    if (!child) return { entry, exact: false, contested, moved };
+    if (!child) return { entry, exact: false, moved };
     entry = child;
     moved += child.moved ?? 0;
-    contested ||= child.contested === true;
   }
-  return { entry, exact: true, contested, moved };
+  return { entry, exact: true, moved };
 }
 
-function someChild({ children }: Tree, test: (entry: Entry) => boolean): boolean {
-  for (const entry of children?.values() ?? []) if (test(entry)) return true;
+function isOpenWithin({ open, children }: Tree): boolean {
+  if (open) return true;
+  for (const { node } of children?.values() ?? []) if (isOpenWithin(node)) return true;
   return false;
 }
-
-const varies = ({ conditional, contested }: Entry): boolean => conditional || contested === true;
-const variesWithin = (entry: Entry): boolean => varies(entry) || entry.node.open || someChild(entry.node, variesWithin);
 
 /** The document of a tree whose text stands at `span`. */
 export function documentOf(
@@ -34,10 +30,6 @@ export function documentOf(
   comments: ManifestDocument['comments'],
 ): ManifestDocument {
   const offset = span.start;
-  const unknown = (path: Path, within: (entry: Entry) => boolean): boolean => {
-    const { entry, exact, contested } = follow(root, path);
-    return contested || entry.node.open || (exact && (entry.conditional || someChild(entry.node, within)));
-  };
   return {
     value: root.value,
     span,
@@ -48,7 +40,10 @@ export function documentOf(
       const by = offset + moved;
       return { ...(entry.key && { key: shift(entry.key, by) }), value: shift(entry.node, by), exact };
     },
-    isUnknown: (path) => unknown(path, varies),
-    hasUnknown: (path) => unknown(path, variesWithin),
+    isUnknown: (path) => follow(root, path).entry.node.open,
+    hasUnknown(path) {
+      const { entry, exact } = follow(root, path);
+      return exact ? isOpenWithin(entry.node) : entry.node.open;
+    },
   };
 }

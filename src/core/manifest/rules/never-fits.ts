@@ -55,6 +55,7 @@ export const neverFits: Rule = (subject) => {
     {
       code: 'manifest/never-fits',
       severity: makesNodes(cluster) ? 'info' : 'warning',
+      suitsAnother: true,
       title: t(
         'The pod asks for {0}, but the nearest node that it can use has {1} in all.',
         resourceAmount(resource, amount),

@@ -148,6 +148,7 @@ export const selectorMatchesNoNode: Rule = (subject) => {
       code: 'manifest/selector-matches-no-node',
       severity: makesNodes(cluster) && !misspelt ? 'info' : 'warning',
       confidence: 'likely',
+      suitsAnother: !misspelt,
       title: first
         ? t(
             'No node with the right GPU meets the selector; the nearest, {0}, lacks {1}.',

@@ -52,6 +52,7 @@ function judge(subject: Subject, resource: string, count?: GpuCount): Draft[] {
       {
         ...common,
         severity: refused ? 'error' : 'warning',
+        suitsAnother: resource.includes('kubernetes.io/'),
         confidence: refused ? 'certain' : 'likely',
         title: refused
           ? t('{0} is not a valid resource name; the GPU resource is {1}.', resource, meant)
@@ -65,10 +66,12 @@ function judge(subject: Subject, resource: string, count?: GpuCount): Draft[] {
   }
   if (!cluster || offered.length === 0 || !seesAllNodes(cluster) || hasOwnScheduler(subject)) return [];
   if (count && writtenFields(count).every((it) => thousandths(it) === 0)) return [];
+  const suitsAnother = !offered.some((name) => isSlip(resource, name));
   return [
     {
       ...common,
-      severity: makesNodes(cluster) && !offered.some((name) => isSlip(resource, name)) ? 'info' : 'warning',
+      severity: makesNodes(cluster) && suitsAnother ? 'info' : 'warning',
+      suitsAnother,
       confidence: 'likely',
       title: t('No node offers {0}; this cluster offers its GPUs as {1}.', resource, someOf(offered)),
       evidence: [{ source: t('Nodes, status.allocatable'), text: offered.join(', ') }],

@@ -20,6 +20,7 @@ export const unknownRuntimeClass: Rule = ({ site, facts }) => {
       {
         code: 'manifest/unknown-runtime-class',
         severity: exists ? 'warning' : 'error',
+        suitsAnother: true,
         title: t('The runtime class {0} does not work under a GPU Operator in NRI mode.', name),
         explanation: whyNoClass({ mode: 'nri' }),
         path,
@@ -43,6 +44,7 @@ export const unknownRuntimeClass: Rule = ({ site, facts }) => {
     {
       code: 'manifest/unknown-runtime-class',
       severity: 'error',
+      suitsAnother: !byHandler && !nearSpelling(name, names),
       title: t('The cluster has no RuntimeClass named {0}.', name),
       explanation: byHandler
         ? t('{0} is the handler of the class {1}. A pod names the class.', name, byHandler)

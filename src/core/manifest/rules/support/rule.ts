@@ -24,6 +24,15 @@ export interface Draft {
   advice?: string;
   /** The field that this fault leaves in doubt, so that later rules do not report its effects. */
   spoils?: PodField;
+  /** What is written could be right for another cluster, as it looks like no slip. */
+  suitsAnother?: boolean;
+}
+
+export interface Examined {
+  site: GpuSite;
+  drafts: Draft[];
+  /** It is a pod that is already listed, as some branch of its template has it. */
+  isRepeat?: boolean;
 }
 
 export interface Subject {

@@ -1,0 +1,116 @@
+import type { Span, TextEdit } from '../document';
+import { shift } from '../parse/view';
+import { lineage, type Branch } from '../template/branches';
+import { implies } from '../template/formula';
+import type { Rendition } from '../template/rendition';
+import { branchesAt, ownDocumentOf, type VariantDocument } from '../template/variants';
+import { PlainEditor, type Changes, type Editor, type Outcome } from './editor';
+import { guarded } from './guarded';
+import { otherBranches, templateInTheWay } from './refusal';
+import { adds, branchOf, doesAsMeant } from './template-check';
+import { pathsOf } from './values';
+
+/** Each costs a reading of every variant. */
+const MOST_TRIES = 8;
+
+type Placed = TextEdit & { branch: Branch };
+
+const lengthOf = ({ start, end }: Span): number => end - start;
+const same = (a: Branch, b: Branch): boolean => implies(a.when, b.when) && implies(b.when, a.when);
+
+/** Of the first line after an offset that is no tag or comment. A key reads badly at the end of a deeper branch. */
+function marginOf(text: string, offset: number): number {
+  const line = /\n( *)[^\s{#]/g;
+  line.lastIndex = offset;
+  return line.exec(text)?.[1]?.length ?? 0;
+}
+
+/** Edits one variant of a template as plain YAML, and finds where those edits belong among the template's tags. */
+export class TemplateEditor implements Editor {
+  private readonly rendition: Rendition;
+  private readonly plain: Editor;
+
+  constructor(private readonly document: VariantDocument) {
+    this.rendition = document.variant.rendition;
+    this.plain = new PlainEditor(this.rendition.text, ownDocumentOf(this.rendition) ?? document);
+  }
+
+  reach(changes: Changes): Span {
+    return shift(this.rendition.inTemplate(this.plain.reach(changes)), this.document.span.start);
+  }
+
+  edit(fix: Changes, alike?: readonly Changes[]): Outcome {
+    const outcome = this.plain.edit(fix, alike);
+    if ('refused' in outcome) return outcome;
+    const { document } = this;
+    const { changes } = outcome;
+    const done = (edits: readonly TextEdit[], scope: Span): Outcome => ({
+      edits: edits.map((edit) => ({ ...shift(edit, document.span.start), text: edit.text })),
+      scope,
+      changes,
+    });
+    if (!outcome.edits.every((edit) => this.isInOnePiece(edit))) return { refused: templateInTheWay().message };
+    const homes = changes.flatMap(pathsOf).map((path) => branchesAt(document, path)[0]);
+    let tries = MOST_TRIES;
+    for (const aim of this.aimsOf(changes)) {
+      for (const edits of this.placings(outcome.edits, aim, changes)) {
+        const { start, end } = outcome.scope;
+        // Where no tag stands in the map that is changed or right after it, that map is the same in every variant.
+        if (this.isInOnePiece({ start: start - 1, end: end + 1 }) && edits.every(({ branch }) => same(branch, aim))) {
+          return done(edits, shift(this.rendition.inTemplate(outcome.scope), document.span.start));
+        }
+        const focus = [aim, ...homes, ...edits.map(({ branch }) => branch)];
+        if (tries-- > 0 && doesAsMeant(edits, { document, changes, aim, focus })) return done(edits, document.span);
+      }
+    }
+    return { refused: otherBranches().message };
+  }
+
+  private isInOnePiece(span: Span): boolean {
+    return lengthOf(this.rendition.inTemplate(span)) === lengthOf(span);
+  }
+
+  /** The branches that what a fix adds may be for, best first. A fix that changes text is for the branch of that text. */
+  private aimsOf(changes: Changes): Branch[] {
+    const { document } = this;
+    const { branches, within } = document.variant.aim ?? {};
+    const written = changes.filter((it) => !adds(document, it)).map((it) => branchOf(document, it));
+    const [first] = written;
+    if (!first) return branches ?? changes.slice(0, 1).map(({ path }) => branchesAt(document, path)[0]);
+    return !within || written.every(({ when }) => implies(when, within.when)) ? [first] : [];
+  }
+
+  /** Ways to put edits of the variant's text into the template, best first. */
+  private placings(edits: readonly TextEdit[], aim: Branch, changes: Changes): Placed[][] {
+    const { rendition, document } = this;
+    const { template } = document.variant;
+    const holder = Math.min(
+      ...changes.flatMap(pathsOf).map((path) => {
+        const { key, value } = document.locate(path);
+        return (key ?? value).start - document.span.start;
+      }),
+    );
+    const moves = changes.some(({ op }) => op === 'move');
+    const choices = edits.map((edit): Placed[] => {
+      if (lengthOf(edit) > 0) {
+        const span = rendition.inTemplate(edit);
+        return [{ ...span, text: edit.text, branch: template.branchAt(span.start) }];
+      }
+      const places = rendition.placesOf(edit.start).flatMap(({ offset, branch }) => {
+        const wouldRepeat = lineage(branch).some(({ repeats, start }) => repeats && start > holder);
+        const text = implies(aim.when, branch.when) && !wouldRepeat ? guarded(edit.text, branch, aim) : undefined;
+        const isAllowed =
+          text === edit.text ||
+          (text !== undefined && !moves && /^(\r?\n|$)/.test(rendition.text.slice(edit.start, edit.start + 2)));
+        return isAllowed ? { start: offset, end: offset, text, branch } : [];
+      });
+      const cost = ({ branch, text }: Placed): number =>
+        text.length + (marginOf(template.text, branch.start) > marginOf(edit.text, 0) ? template.text.length : 0);
+      return places.sort((a, b) => cost(a) - cost(b));
+    });
+    return choices.reduce<Placed[][]>(
+      (ways, places) => ways.flatMap((way) => places.map((place) => [...way, place])).slice(0, MOST_TRIES),
+      [[]],
+    );
+  }
+}
