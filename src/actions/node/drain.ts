@@ -133,7 +133,7 @@ export async function drain(
     }
   };
 
-  for (; ; await rest(Math.min(ROUND_MS, retryMs), signal)) {
+  for (;;) {
     let unseen: string | undefined;
     try {
       present = (await activePodsOn(source, node.metadata.name)).filter((pod) => !belongsToNode(pod));
@@ -147,5 +147,6 @@ export async function drain(
     if (signal.aborted) return { ...now, cutShort: t('You cancelled the drain.') };
     if (Date.now() > deadline) return { ...now, cutShort: t('The time to wait ran out.') };
     if (!unseen) await evictDue(now.remaining);
+    await rest(Math.min(ROUND_MS, retryMs), signal);
   }
 }
