@@ -64,9 +64,13 @@ function withAlike(findings: readonly ManifestFinding[]): ManifestFinding[] {
 }
 
 /** Why a part of the file cannot be read as it was meant. A cause that we can name replaces the parser's complaint. */
-function textFindings(manifest: Manifest, part: Span, errors: Manifest['errors']): ManifestFinding[] {
-  const mayMatter = errors.length > 0 || mentionsGpu(manifest.text.slice(part.start, part.end));
-  const pasted = mayMatter ? pastedFindings(manifest, part) : [];
+function textFindings(
+  manifest: Manifest,
+  part: Span,
+  errors: Manifest['errors'],
+  isOfGpus: boolean,
+): ManifestFinding[] {
+  const pasted = isOfGpus || errors.length > 0 ? pastedFindings(manifest, part) : [];
   return needsFixing(pasted) ? pasted : [...pasted, ...errors.map((error) => syntaxFinding(manifest, error))];
 }
 
@@ -76,6 +80,7 @@ const needsFixing = (findings: readonly Finding[]): boolean => findings.some(({ 
 export function lint(text: string, { facts, levels = {}, previous, ...file }: LintOptions = {}): LintResult {
   const manifest = parseManifest(text, previous?.manifest);
   const examine = examiner({ text, localClasses: classesIn(manifest), facts, ...file });
+  const isOfGpus = mentionsGpu(text);
   const isIgnored = ignoredInFile(manifest);
   const result: LintResult = { manifest, sites: [], findings: [], found: [], skipped: [], unseen: [] };
   /** Keeps a finding, and gives it as it is to be shown, if at all. */
@@ -89,7 +94,7 @@ export function lint(text: string, { facts, levels = {}, previous, ...file }: Li
     String(lastAtOrBefore(manifest.parts, span.start, (it) => it.start)),
   );
   for (const [at, part] of manifest.parts.entries()) {
-    const faults = textFindings(manifest, part, errors.get(String(at)) ?? []);
+    const faults = textFindings(manifest, part, errors.get(String(at)) ?? [], isOfGpus);
     for (const fault of faults) add(fault);
     if (needsFixing(faults)) continue;
     const document = documents.get(part.start);

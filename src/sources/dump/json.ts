@@ -1,4 +1,4 @@
-import { chatterIn } from './chatter';
+import { chatterIn } from '../../core/signatures/chatter';
 import { BrokenText, checkDepth, checkObjectSize, linesIn } from './limits';
 import type { DocumentSink, Splitter } from './splitter';
 

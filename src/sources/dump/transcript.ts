@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import { chatterIn, missedBy, type Missed } from './chatter';
+import { chatterIn } from '../../core/signatures/chatter';
+import { missedBy, type Missed } from './missed';
 import { BrokenText, linesIn } from './limits';
 import type { Splitter } from './splitter';
 

@@ -58,8 +58,10 @@ describe('a manifest that was damaged by copying', () => {
     ['a full-width comma', SOUND.replace(', team', '，team'), /^Line 6 has the full-width character ，/],
     ['a long dash for a list', SOUND.replace('- name', '– name'), /^Line 12 has – \(U\+2013\)/],
     ['tabs', SOUND.replace(/^( {2})+/gm, (run) => '\t'.repeat(run.length / 2)), /^Line 5 is indented with a tab/],
+    ['a tab on an empty line', `${SOUND}\t\n`, /^Line 22 is indented with a tab/, `${SOUND}\n`],
     ['a code fence', `\`\`\`yaml\n${SOUND}\`\`\`\n`, /^Line 1 is a Markdown code fence/],
     ['a prompt', `me@box:~/jobs$ cat job.yaml\n${SOUND}me@box:~/jobs$ `, /^Line 1 comes from a terminal/],
+    ['a Windows prompt', `PS C:\\jobs> type job.yaml\n${SOUND}`, /^Line 1 comes from a terminal/],
     ['a here-document', `cat <<EOF | kubectl apply -f -\n${SOUND}EOF\n`, /^Line 1 comes from a terminal/],
     ['a warning', `Warning: this version is deprecated\n${SOUND}`, /^Line 1 comes from a terminal/],
   ]) {
@@ -107,8 +109,20 @@ describe('a manifest that was damaged by copying', () => {
         '          resources',
         '          env: [{name: A, value: it’s 10\u00a0GB}, {name: B, value: 是，否}]\n$&',
       );
-    for (const sound of [text, JSON_POD.replace(/^ +/gm, '\t'), SOUND.replace('name: train\n', 'name:\ttrain\n\t\n')])
+    for (const sound of [text, JSON_POD.replace(/^ +/gm, '\t'), SOUND.replace('name: train\n', 'name:\ttrain\n')])
       assert.deepEqual([loud(sound), lint(sound).sites.length], [[], 1]);
+  });
+
+  it('reads files with byte-order marks that were joined, as kubectl does', () => {
+    const text = `\ufeff${SOUND}---\n\ufeff${SOUND}`;
+    assert.deepEqual([loud(text), lint(text).sites.length], [[], 2]);
+  });
+
+  it('checks a document once behind an opening marker', () => assert.equal(lint(`---\n${SOUND}`).sites.length, 1));
+
+  it('names a prompt above an opening marker', () => {
+    const text = `$ helm template .\n---\n${SOUND}`;
+    assert.deepEqual([loud(text).length, fixed(text)], [1, `---\n${SOUND}`]);
   });
 
   it('never passes with one space of its layout swapped, however it is written', () => {

@@ -7,8 +7,8 @@ import { parsePart, type Part } from './part';
 import { positionsIn } from './sorted';
 import { documentOf, shift } from './view';
 
-/** Before `---`, after `...` and after a `%YAML` line. */
-const BOUNDARY = /^(?=---(?:\s|$))|^\.\.\.[ \t]*\r?$|^%YAML .*/gm;
+/** Before `---`, after `...`, after a `%YAML` line, and after the byte-order mark of a file that was joined on. */
+const BOUNDARY = /(?<=\n)---[ \t]*\r?\n\uFEFF|^(?=---(?:\s|$))|^\.\.\.[ \t]*\r?$|^%YAML .*/gm;
 /** kubectl also reads JSON objects that follow one another. */
 const JSON_BOUNDARY = /\}\s*\n(?=\{\s*")/g;
 
@@ -24,7 +24,7 @@ function split(text: string): Span[] {
     start = index + boundary.length;
     checkDocuments(spans.length);
   }
-  return [...spans, { start, end: text.length }];
+  return [...spans, { start, end: text.length }].filter((span) => span.end > span.start);
 }
 
 /**

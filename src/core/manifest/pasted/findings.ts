@@ -61,8 +61,9 @@ const isLine = ({ kind }: Flaw): boolean => kind === 'fence' || kind === 'prompt
 /** Whether there is only one way to read the text. The flaws' offsets are into it. */
 function isPlain(text: string, flaws: readonly Flaw[]): boolean {
   // Beside spaces, a tab or a wide space may stand for any number of them.
-  const isWide = ({ kind, start }: Flaw): boolean => kind === 'tab' || /[\u2001\u2003\u3000]/.test(text.charAt(start));
-  const indents = flaws.some(isWide) && /^[\t\u2001\u2003\u3000]/m.test(text);
+  const isWide = ({ kind, meant, start }: Flaw): boolean =>
+    (kind === 'tab' && meant !== '') || /[\u2001\u2003\u3000]/.test(text.charAt(start));
+  const indents = flaws.some(isWide) && /^ *[\t\u2001\u2003\u3000]/m.test(text);
   if (indents && /^ +[^\s#]|^ +[\t\u2001\u2003\u3000]/m.test(text)) return false;
   // A long dash in an argument may have been one hyphen or two.
   if (flaws.some(({ accepted, meant }) => accepted && meant === '-')) return false;
@@ -112,7 +113,7 @@ export function pastedFindings(manifest: Manifest, part: Span): ManifestFinding[
     const explanation =
       lines.length > 1
         ? t(
-            '{0} The same is true of lines {1}.',
+            'The same is true of lines {1}. {0}',
             effect,
             someOf(lines.filter((it) => it !== lineOf(first)).map(String)),
           )

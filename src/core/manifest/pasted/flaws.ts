@@ -1,3 +1,4 @@
+import { chatterIn } from '../../signatures/chatter';
 import type { Span } from '../document';
 import { asSeen, lookAlike, NOT_ASCII, type LookAlike } from './look-alikes';
 
@@ -12,17 +13,8 @@ export interface Flaw extends Span {
 
 const MOST_FLAWS = 100_000;
 
-const FENCE = /^ {0,3}(```|~~~)/;
-const PROMPT = new RegExp(
-  [
-    /^(\S.{0,120}?[$#%>❯] |[$%❯➜] .{0,80}?)?(sudo )?(kubectl|k|oc|helm|kustomize|microk8s|cat) [^:]*$/,
-    /^(\([\w.-]+\) )?\[?[\w.-]+@[\w.-]+[: ].{0,120}?[$#%]( |$)/,
-    /^(\$( .*)?|EOF\s*)$/,
-    /^(Warning: |[WEI]\d{4} \d\d:\d\d:)/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
-);
+/** A manifest is also pasted with the command that applies or shows it. */
+const COMMAND = /^((sudo )?(cat|kubectl|oc|helm|kustomize) |EOF\s*$)/;
 
 /** Fields whose text is for people. */
 const PROSE = /^(annotations|data|stringData|description|summary|title|message)$/;
@@ -56,18 +48,23 @@ class Scanner {
   private seen = '';
   private offset = 0;
 
+  constructor(private readonly isJson: boolean) {}
+
   read(line: string, offset: number): void {
     [this.line, this.seen, this.offset] = [line, asSeen(line), offset];
     const indent = BLANK.exec(this.seen)?.[0] ?? '';
     const rest = this.seen.slice(indent.length);
     const width = indent.replaceAll('\x7f', '').length;
     if (this.scalarColumn < Infinity && (rest === '' || width > this.scalarColumn)) {
-      if (line.search(/[^ ]|$/) <= this.scalarColumn) this.indentation(indent.length, rest !== '');
+      if (line.search(/[^ ]|$/) <= this.scalarColumn) this.indentation(indent.length, rest === '' ? '' : '  ');
       return;
     }
     this.scalarColumn = Infinity;
-    if (rest === '' || /^(#|\{[{%#])/.test(rest)) this.mark(0, indent.length);
-    else if (FENCE.test(line) || (this.brackets === 0 && isPrompt(line))) this.wrapper();
+    const wrapper = this.brackets === 0 && wrapperKind(line, this.seen);
+    if (/^\{[{%#]/.test(rest)) this.mark(0, indent.length);
+    // Unlike the standard, kubectl refuses a tab even on a line that holds no data.
+    else if (/^(#|$)/.test(rest)) this.indentation(indent.length, this.isJson || this.brackets > 0 ? undefined : '');
+    else if (wrapper) this.add(0, line.length, wrapper, '');
     else if (this.brackets > 0) this.flow(0);
     else this.block();
   }
@@ -88,14 +85,12 @@ class Scanner {
     }
   }
 
-  private indentation(length: number, matters: boolean): void {
+  /** `tab` is what a tab in it should be, unless one may stand there. */
+  private indentation(length: number, tab?: string): void {
     this.mark(0, length);
-    const blank = matters ? (BLANK.exec(this.seen)?.[0] ?? '') : '';
-    for (const { index } of blank.matchAll(/\t/g)) this.add(index, 1, 'tab', '  ');
-  }
-
-  private wrapper(): void {
-    this.add(0, this.line.length, FENCE.test(this.line) ? 'fence' : 'prompt', '');
+    if (tab === undefined) return;
+    const blank = BLANK.exec(this.seen)?.[0] ?? '';
+    for (const { index } of blank.matchAll(/\t/g)) this.add(index, 1, 'tab', tab);
   }
 
   /** A full-width colon or comma brings its own space. */
@@ -108,7 +103,7 @@ class Scanner {
     const { line, seen, keys } = this;
     const lead = DASHES.exec(seen)?.[0] ?? '';
     const column = lead.replaceAll('\x7f', '').length;
-    this.indentation(lead.length, !/^[[{]/.test(seen.slice(lead.length)));
+    this.indentation(lead.length, /^[[{]/.test(seen.slice(lead.length)) ? undefined : '  ');
     while ((keys.at(-1)?.column ?? -1) >= column) keys.pop();
     const [key = '', , name = ''] = KEY.exec(seen.slice(lead.length)) ?? [];
     const end = lead.length + key.length;
@@ -133,7 +128,8 @@ class Scanner {
     const closed = start + (LITERAL.exec(line.slice(start))?.[0].length ?? 0);
     const comment = seen.slice(closed).search(COMMENT);
     const end = comment < 0 ? line.length : closed + comment + Number(seen[closed + comment] !== '#');
-    if (end > start && !/^\{[{%]|:\s*$/.test(line.slice(start, end))) this.scalarColumn = column;
+    const mayGoOn = line[start] === '|' || line[start] === '>' || (closed === start && comment < 0);
+    if (end > start && mayGoOn && !/^\{[{%]|:\s*$/.test(line.slice(start, end))) this.scalarColumn = column;
     this.scalar(start, end, closed > start || comment >= 0);
   }
 
@@ -185,15 +181,21 @@ class Scanner {
   }
 }
 
-const isPrompt = (line: string): boolean =>
-  PROMPT.test(line) && (/^Warning/.test(line) || !/^(#|- |[\w./-]+:\s)/.test(line));
+/** A line that may be a key, or a part of the manifest behind `>`, is never taken for a terminal's. */
+function wrapperKind(line: string, seen: string): 'fence' | 'prompt' | undefined {
+  const chatter = chatterIn(line.replace(/^ {1,3}(?=```)/, ''));
+  if (chatter === 'fence') return chatter;
+  if (chatter === 'remark') return 'prompt';
+  const mayBeData = /^(>|["']?[\w./\x7f-]+["']? ?:(?!\\))/.test(seen);
+  return (chatter === 'prompt' || COMMAND.test(line)) && !mayBeData ? 'prompt' : undefined;
+}
 
 const MAY_BE_FLAWED = /[^\0-\x7f]|\t|^ {0,3}(```|~~~)|^(?![\s#-]|[a-z][\w./-]*:)./m;
 
 /** The flaws of one document's text, in order. `offset` is where that text starts in its file. */
 export function flawsIn(text: string, offset: number): Flaw[] {
   if (!MAY_BE_FLAWED.test(text)) return [];
-  const scanner = new Scanner();
+  const scanner = new Scanner(/^\s*\{\s*"/.test(text));
   for (const { 0: line, index } of text.matchAll(/[^\r\n]+/g)) scanner.read(line, offset + index);
   return scanner.flaws.sort((a, b) => a.start - b.start);
 }
