@@ -31,7 +31,8 @@ export function chooseRef(
       alwaysShow: true,
     }));
   };
-  Object.assign(picker, { placeholder, title });
+  // A report's page takes the focus back a moment after the picker before this one has closed.
+  Object.assign(picker, { placeholder, title, ignoreFocusOut: true });
   picker.onDidChangeValue(search);
   search('');
   picker.show();
