@@ -161,12 +161,12 @@ describe('helper pods on a real API server', function () {
       assert.deepEqual([args, ports, livenessProbe, lifecycle, spec.subdomain].filter(Boolean), []);
       // The pretend kubelet runs nothing, but its refusal shows that the request came all the way.
       await assert.rejects(lab.kubectl(shellArguments(helper, source.origin)), ({ stderr }) =>
-        /no such log/.test(stderr),
+        /serves only logs/.test(stderr),
       );
       const kubectl = findControlPlaneProgram('kubectl');
       await assert.rejects(
         requireShell(kubectl, helper, source.origin),
-        /cannot open a shell in the copy .*no such log/,
+        /cannot open a shell in the copy .*serves only logs/,
       );
     });
     assert.match(logged.join('\n'), new RegExp(`${helper.ref.name}.*create -f -\n.*delete pod/${helper.ref.name}`));

@@ -9,29 +9,57 @@ function runningStatus({ spec }) {
   const now = new Date().toISOString().replace(/\.\d+/, '');
   const running = { running: { startedAt: now } };
   const finished = { terminated: { exitCode: 0, reason: 'Completed', startedAt: now, finishedAt: now } };
-  const statusOf = ({ name, image }, state) => ({ name, image, imageID: image, ready: true, restartCount: 0, state });
+  const statusOf = ({ name, image, resources }, state) => ({
+    name,
+    image,
+    imageID: image,
+    ready: true,
+    started: state === running,
+    restartCount: 0,
+    state,
+    lastState: {},
+    resources,
+    allocatedResources: resources?.requests,
+  });
+  const conditions = ['PodReadyToStartContainers', 'Initialized', 'Ready', 'ContainersReady', 'PodScheduled'];
   return {
     phase: 'Running',
     startTime: now,
-    conditions: ['PodScheduled', 'Initialized', 'ContainersReady', 'Ready'].map((type) => ({
-      type,
-      status: 'True',
-      lastTransitionTime: now,
-    })),
+    conditions: conditions.map((type) => ({ type, status: 'True', lastTransitionTime: now })),
     initContainerStatuses: spec.initContainers?.map((container) =>
       statusOf(container, container.restartPolicy === 'Always' ? running : finished),
     ),
-    containerStatuses: spec.containers.map((container) => ({ ...statusOf(container, running), started: true })),
+    containerStatuses: spec.containers.map((container) => statusOf(container, running)),
   };
+}
+
+/** Why a real kubelet would give no log of this run. If there is no reason, the log is empty. */
+function whyNoLog({ metadata, status }, container: string, previous: boolean) {
+  const statuses = [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])];
+  const { state, lastState } = statuses.find(({ name }) => name === container) ?? {};
+  const which = `container "${container}" in pod "${metadata.name}"`;
+  if (!state) return `${which} is not available`;
+  if (lastState?.terminated) return undefined;
+  if (previous) return `previous terminated ${which} not found`;
+  return state.waiting && `${which} is waiting to start: ${state.waiting.reason}`;
 }
 
 /** The kubelet of the pretend nodes: it serves logs to the API server and writes pod statuses. */
 export async function startKubelet(request, tls) {
   const logs = new Map<string, string>();
-  const server = https.createServer(tls, (incoming, response) => {
+  const server = https.createServer(tls, async (incoming, response) => {
     const { pathname, searchParams } = new URL(incoming.url, 'https://127.0.0.1');
-    const log = logs.get(`${pathname} ${searchParams.get('previous') === 'true'}`);
-    if (log === undefined) return response.writeHead(400).end('the container has no such log');
+    const [, service, namespace, name, container] = pathname.split('/');
+    if (service !== 'containerLogs') return response.writeHead(400).end('the pretend kubelet serves only logs');
+    const previous = searchParams.get('previous') === 'true';
+    const log = logs.get(`${pathname} ${previous}`);
+    if (log === undefined) {
+      const why = await request('GET', podPath(namespace, name)).then(
+        (pod) => whyNoLog(pod, container, previous),
+        String,
+      );
+      return response.writeHead(why ? 400 : 200).end(why);
+    }
     const lines = log.split(/(?<=\n)/);
     const tail = lines.slice(Math.max(0, lines.length - Number(searchParams.get('tailLines') ?? Infinity)));
     return response.end(Buffer.from(tail.join('')).subarray(0, Number(searchParams.get('limitBytes') ?? Infinity)));

@@ -3,8 +3,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { tempFolder } from '../lab/processes';
-import { pod } from '../support/objects';
-import { healthyNode } from './support';
+import { node as pretendNode, pod, slim } from '../support/objects';
+import { healthyNode, NODE } from './support';
 
 /** Reads this of every process on the machine, and leaves out those that end meanwhile. */
 const ofProcesses = (read) =>
@@ -16,6 +16,10 @@ const ofProcesses = (read) =>
     }
   });
 
+/** For a node whose kubelet will not finish its pods. */
+const removeNode = (lab, name) =>
+  lab.sh(`kubectl delete node ${name}; kubectl delete pods -A --field-selector spec.nodeName=${name} --force`);
+
 describe('the real node', () => {
   it('asks no registry for an image that it lacks', async () => {
     const { lab, untilEvent, diagnose } = await healthyNode();
@@ -26,6 +30,41 @@ describe('the real node', () => {
       /proxyconnect tcp: dial tcp 127\.0\.0\.1:\d+: connect: connection refused/,
     );
     assert.equal((await diagnose('pod/pull-1')).findings[0].code, 'workload/image-pull');
+  });
+
+  it('reports a pod and answers for its logs as the pretend kubelet does', async () => {
+    const { lab, readyPod } = await healthyNode();
+    const initContainers = [
+      { name: 'setup', image: 'trainer:1', command: ['true'] },
+      { name: 'sidecar', image: 'trainer:1', restartPolicy: 'Always' },
+    ];
+    const twin = (name, nodeName) =>
+      pod(name, { nodeName, labels: { app: name }, gpus: 1, requests: { cpu: '10m' }, initContainers });
+    await lab.create(
+      pretendNode('staged', { taints: ['staged:NoSchedule'] }),
+      twin('real', NODE),
+      twin('pretend', 'staged'),
+    );
+    try {
+      await lab.kubelet.run('default', 'pretend');
+      const seen = async (name) => {
+        const status = JSON.stringify(slim({ ...(await readyPod(name)), kind: 'Pod' }).status);
+        const log = (query) => lab.request('GET', `/api/v1/namespaces/default/pods/${name}/log?${query}`).catch(String);
+        const logs = await Promise.all(['container=setup', 'container=main', 'container=main&previous=true'].map(log));
+        return {
+          status: JSON.parse(status.replace(/\d{4}-[\d:T-]+Z/g, 'TIME')),
+          logs: logs.map((text) => text.replaceAll(name, 'POD')),
+        };
+      };
+      const byType = ({ status, logs }) => ({
+        ...status,
+        conditions: status.conditions.toSorted((a, b) => a.type.localeCompare(b.type)),
+        logs,
+      });
+      assert.deepEqual(byType(await seen('pretend')), byType(await seen('real')));
+    } finally {
+      await removeNode(lab, 'staged');
+    }
   });
 
   it('runs unprivileged beside another, and leaves nothing behind when its process is killed', async () => {
@@ -57,7 +96,7 @@ describe('the real node', () => {
       assert.match(await node.sh('ctr --namespace k8s.io tasks list'), /RUNNING/);
     } finally {
       owner.kill('SIGKILL');
-      await lab.sh('kubectl delete node gpu-b; kubectl delete pods -A --field-selector spec.nodeName=gpu-b --force');
+      await removeNode(lab, 'gpu-b');
     }
   });
 });

@@ -21,6 +21,8 @@ const QUIET_SETTINGS = {
   'remote.autoForwardPorts': false,
   'files.autoSave': 'off',
   'window.autoDetectColorScheme': true,
+  // A terminal that is drawn on a canvas has no text to read.
+  'terminal.integrated.gpuAcceleration': 'off',
 };
 
 /** What keeps an editor away from the developer's own clusters. Without a kubeconfig it gets one that is not there. */

@@ -27,7 +27,10 @@ exit 1`,
 [ -z "$gpu" ] && exec echo '${dcgmTable('Pass')}'
 echo "${dcgmTable('$gpu: Fail')}"
 exit 1`,
-  dmesg: 'cat /host/var/log/kern.log',
+  // Busybox's shell prefers its own dmesg to one on PATH, and that would ask the machine's kernel.
+  sh: `[ "$1" = -c ] || exec /bin/sh "$@"
+line=$2; shift 2
+exec /bin/sh -c "dmesg() { cat /host/var/log/kern.log; }; $line" "$@"`,
 };
 
 const CUDA = ['NVIDIA_VISIBLE_DEVICES=all'];
