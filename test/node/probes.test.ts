@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { causes } from '../support/diagnosis';
 import { deployment, healthyNode } from './support';
 
-const LOADS = 'echo Loading the model; sleep 6; touch /up; exec pause';
+const LOADS = 'echo Loading the model; sleep 10; touch /up; exec pause';
 const probe = (line) => ({ exec: { command: ['sh', '-c', line] }, periodSeconds: 1, failureThreshold: 2 });
-const IS_UP = probe('test -e /up || ! echo the model is not loaded');
+const IS_UP = { ...probe('test -e /up || ! echo the model is not loaded'), timeoutSeconds: 5 };
 
 const PLAYS = [
   {
@@ -24,7 +24,11 @@ const PLAYS = [
   {
     title: 'a probe that times out once the program is busy',
     name: 'busy',
-    container: { startupProbe: { ...IS_UP, failureThreshold: 100 }, livenessProbe: probe('sleep 2; touch /answered') },
+    container: {
+      command: ['pause'],
+      startupProbe: { ...probe('true'), failureThreshold: 100 },
+      livenessProbe: probe('sleep 2; touch /answered'),
+    },
     says: /^Liveness probe failed: command timed out/,
     fix: /timeoutSeconds from 1 to 10/,
     proof: '/answered',
