@@ -71,7 +71,7 @@ describe('the probes of a real kubelet', () => {
 
       const { metadata } = await readyPod(name, (pod) => pod.metadata.uid !== killed.metadata.uid);
       await lab.kubectl(['exec', metadata.name, '--', 'sh', '-c', `until [ -e ${proof} ]; do sleep 0.2; done`]);
-      await lab.kubectl(['rollout', 'status', `deployment/${name}`]);
+      await lab.kubectl(['wait', '--for=delete', '--timeout=60s', `pod/${killed.metadata.name}`]);
       assert.equal((await readyPod(name)).status.containerStatuses[0].restartCount, 0);
       assert.deepEqual(causes(await diagnose(`deployment/${name}`)), []);
     });
