@@ -1,13 +1,11 @@
 import assert from 'node:assert/strict';
-import { applyPlan } from '../../src/actions/apply/apply';
-import { planFix } from '../../src/actions/apply/plan';
 import { connect } from '../../src/sources/live';
-import { writerFor } from '../../src/sources/live/writer';
 import { sharedLab } from '../lab';
 import { event, reportOn } from '../support/diagnosis';
 import { workload } from '../support/objects';
 import { KUEUE_WORKLOADS } from '../support/queues';
 import { gpuNode, NVML_MISSING, operand, PLUGIN, pluginSet } from '../support/stack';
+import { WAYS } from './fix-ways';
 import { boundPods, livePods, refusedPod, reportsOf } from './support';
 
 describe("a fix for the device plugin's DaemonSet, pasted into a shell", function () {
@@ -33,8 +31,8 @@ describe("a fix for the device plugin's DaemonSet, pasted into a shell", functio
   async function applyFix(fix) {
     const source = await connect({ kubeconfig: lab.kubeconfig, watch: true });
     try {
-      const access = { source, writer: writerFor(source, () => undefined) };
-      assert.equal((await applyPlan(access, await planFix(source, fix))).failure, undefined);
+      const { ok, said } = await WAYS.Apply(lab, source, fix);
+      assert.ok(ok, said);
     } finally {
       source.close();
     }

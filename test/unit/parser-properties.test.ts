@@ -79,7 +79,7 @@ describe('for any input', () => {
         );
         const directives = directivesIn(manifest, manifest.documents[0]);
         for (const code of codes) {
-          const levels = [1, 3, 4].map((line) => levelIn(directives, `manifest/${code}`, line));
+          const levels = [1, 3, 4].map((line) => levelIn(directives, `manifest/${code}`, line, () => () => false));
           assert.deepEqual(levels, [undefined, listed.includes(code) ? 'off' : undefined, undefined]);
         }
       },
