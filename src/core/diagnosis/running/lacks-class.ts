@@ -60,7 +60,10 @@ const PROVES_GPU = new Set(['gpu-working', 'gpu-listed', 'nccl-ready']);
 /** A ready pod that has probably been given no GPU, although its log does not complain. */
 export const lacksClass: Check = async (subject) => {
   const { inquiry, pod } = subject;
-  const plugin = workingClass(pod) === '' ? (await podsLackingClass(inquiry)).get(pod) : undefined;
+  const { cluster } = inquiry.source;
+  const node = workingClass(pod) === '' ? cluster.node(pod.spec.nodeName ?? '') : undefined;
+  // The pod's own node is asked first, since the habit of the others takes every pod of the cluster to know.
+  const plugin = node && tellingPlugin(cluster, node) && (await podsLackingClass(inquiry)).get(pod);
   const className = plugin?.spec.runtimeClassName;
   if (!plugin || !className) return [];
   const runs = await Promise.all(pod.spec.containers.map(({ name }) => runsOf(subject, name)));
