@@ -48,6 +48,19 @@ describe('a workload', () => {
     ]);
   });
 
+  for (const [reason, restartPolicy, title, how] of [
+    ['DeadlineExceeded', 'Never', /activeDeadlineSeconds/, /Pending/],
+    ['BackoffLimitExceeded', 'OnFailure', /backoffLimit/, /restartPolicy: Never/],
+    ['BackoffLimitExceeded', 'Never', /backoffLimit/, /have been deleted/],
+  ]) {
+    it(`that failed with ${reason} under ${restartPolicy} is told so, with advice that fits`, async () => {
+      const status = { conditions: [{ type: 'Failed', status: 'True', reason }] };
+      const { findings } = await reportOn([workload('Job', 'w', { status, restartPolicy })], { subject: 'Job/w' });
+      assert.match(findings[0].title, title);
+      assert.match(findings[0].fixes[0].steps[0].text, how);
+    });
+  }
+
   it('shows each distinct cause among its pods, and the pod that has it', async () => {
     const owner = 'StatefulSet/w';
     const pods = [

@@ -1,23 +1,38 @@
 import { t } from '@vscode/l10n';
 import { conditionOf } from '../../cluster/objects/meta';
-import type { Owner } from '../../cluster/owners';
+import { templateOf, type Owner } from '../../cluster/owners';
 import type { Finding } from '../../report/report';
 import { advice, describe, harmless } from '../../report/steps';
 import { conditionEvidence } from '../evidence';
 
+function titleOf(reason: string | undefined): string {
+  if (reason === 'DeadlineExceeded') return t('The Job was stopped because it ran past its activeDeadlineSeconds.');
+  return reason === 'BackoffLimitExceeded'
+    ? t('The Job has reached its backoffLimit, and none of its failed pods is left to show why.')
+    : t('The Job has failed, and no pod is left that shows why.');
+}
+
 /** A Job that has given up, where no pod is left to show why. */
 export function failedJob({ ref, kind, object }: Owner): Finding[] {
   const failed = conditionOf(object?.status, 'Failed');
-  if (kind !== 'Job' || failed?.status !== 'True') return [];
-  const how = t('Run it again with restartPolicy: Never, so that failed pods and their logs are kept.');
+  if (kind !== 'Job' || !object || failed?.status !== 'True') return [];
+  const isLate = failed.reason === 'DeadlineExceeded';
+  const keep =
+    templateOf(object)?.spec.restartPolicy === 'Never'
+      ? t('Its pods have been deleted. Look for their logs in your log store, or run it again and keep the pods.')
+      : t('Run it again with restartPolicy: Never, so that failed pods and their logs are kept.');
+  const longer = t('The deadline counts from the start of the Job, so it includes the time that its pods are Pending.');
+  const fix = isLate
+    ? harmless(t('Run it again with a larger activeDeadlineSeconds'), advice(longer), describe(ref))
+    : harmless(t('Keep the evidence next time'), advice(keep), describe(ref));
   return [
     {
       code: 'workload/crash',
       severity: 'error',
-      confidence: 'possible',
-      title: t('The Job has failed, and no pod is left that shows why.'),
+      confidence: isLate ? 'certain' : 'possible',
+      title: titleOf(failed.reason),
       evidence: [conditionEvidence(ref, failed)],
-      fixes: [harmless(t('Keep the evidence next time'), advice(how), describe(ref))],
+      fixes: [fix],
     },
   ];
 }
