@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { resetPatch } from '../../../src/core/cluster/injected';
 import { merged } from '../../../src/core/cluster/merge';
 import { reportOn } from '../../support/diagnosis';
-import { node, pod, workload } from '../../support/objects';
+import { node, ownerReference, pod, workload } from '../../support/objects';
 
 const killed = { containerStatuses: [{ name: 'main', state: { terminated: { exitCode: 137, reason: 'OOMKilled' } } }] };
 const quota = (hard, used) => ({
@@ -39,6 +39,17 @@ describe('the safeguards of a fix', () => {
       new Set(fixes.flatMap(({ steps }) => steps.map(({ action }) => action))),
       new Set(['advice', 'inspect']),
     );
+  });
+
+  it('stops the old pod that holds the last GPU, but only once the server has admitted a new one', async () => {
+    const owned = { metadata: { ownerReferences: [ownerReference('Deployment/d')] }, ...large };
+    const [{ steps }] = await fixesOn([
+      node('gpu', { gpus: 1 }),
+      workload('Deployment', 'd', large),
+      workload('ReplicaSet', 'd-h', owned),
+      pod('p', { on: 'gpu', owner: 'ReplicaSet/d-h', labels: { 'pod-template-hash': 'h' }, status: killed, ...large }),
+    ]);
+    assert.deepEqual([steps[0].trial.owner.name, steps[1].patch.body], ['d', { spec: { replicas: 0 } }]);
   });
 
   const tainted = node('gpu', { gpus: 1, taints: ['team=ml:NoSchedule'], labels: { flavor: 'a100', zone: 'a' } });

@@ -9,7 +9,8 @@ import type { Fix } from '../../report/fix';
 import type { PodCase } from '../inquiry';
 import type { SpecEdit } from './change-spec';
 import { limitsOf, newBreach } from './namespace-limits';
-import { editContainer, specFix } from './spec-fix';
+import { rolloutFix } from './rollout-fix';
+import { editContainer } from './spec-fix';
 
 export function containerNamed({ pod }: PodCase, name: string): Container | undefined {
   return allContainers(pod.spec).find((container) => container.name === name);
@@ -50,7 +51,7 @@ export async function raiseMemoryLimit(subject: PodCase, container: string, limi
     else tooMuch = middle;
   }
   const raised = most > now ? inMib(most) : doubled(limit);
-  return specFix(
+  return rolloutFix(
     subject,
     t('Raise the memory limit of {0} from {1} to {2}', container, limit, raised),
     raisedTo(raised),
@@ -73,7 +74,7 @@ export function enlargeShm(subject: PodCase, container: string): Fix[] {
     const emptyDir = { medium: 'Memory', sizeLimit: doubled(size) };
     const title = t('Raise the size of /dev/shm from {0} to {1}', size, emptyDir.sizeLimit);
     return [
-      specFix(
+      rolloutFix(
         subject,
         title,
         (spec) => ({
@@ -90,5 +91,5 @@ export function enlargeShm(subject: PodCase, container: string): Fix[] {
   }));
   const volume = { name: SHM_VOLUME, emptyDir: { medium: 'Memory' } };
   const title = t('Mount a memory-backed volume at /dev/shm in {0}', container);
-  return [specFix(subject, title, (spec) => addMount({ ...spec, volumes: [...(spec.volumes ?? []), volume] }), caveat)];
+  return [rolloutFix(subject, title, (spec) => addMount({ ...spec, volumes: [...(spec.volumes ?? []), volume] }), caveat)];
 }

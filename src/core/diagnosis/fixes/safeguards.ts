@@ -84,7 +84,7 @@ function trialOf(owner: Ref, { object, after, replaced: [pod] = [] }: Partial<Re
   return { owner, template: { metadata, ...(volumes?.length && { spec: { volumes } }) } };
 }
 
-async function withinLimits(inquiry: Inquiry, step: Aimed): Promise<Checked> {
+async function withinLimits(inquiry: Inquiry, step: Aimed, stopsOldPods = false): Promise<Checked> {
   const replacement = await replacementBy(inquiry, step);
   // A dump may lack the Job, but the command reads it from the cluster.
   if (!replacement) return { step: step.action === 'recreate' ? { ...step, trial: trialOf(step.target, {}) } : step };
@@ -93,7 +93,7 @@ async function withinLimits(inquiry: Inquiry, step: Aimed): Promise<Checked> {
   const breach = newBreach(limits, before, after, replaced);
   const isOver = (gone: Pod[]): boolean => breachesOf(limits, after, gone).some(({ type }) => type === 'exceeded');
   const needsTheirRoom = replaced.length > 0 && isOver([]) && !isOver(replaced);
-  if (!deletesFirst(replacement)) return { step, breach, stalls: needsTheirRoom };
+  if (!stopsOldPods && !deletesFirst(replacement)) return { step, breach, stalls: needsTheirRoom };
   // Its update stops at the first node whose new pod is refused, and it starts with those that do not work.
   if (owner.kind === 'DaemonSet') return { step, breach };
   const frees = limits.areQuotasSeen ? needsTheirRoom : replaced.length > 0 && !asksForMore(before, after);
@@ -106,13 +106,14 @@ async function withinLimits(inquiry: Inquiry, step: Aimed): Promise<Checked> {
   return { step: { ...step, ...guards }, breach };
 }
 
-async function check(inquiry: Inquiry, step: Step, earlier: readonly Step[]): Promise<Checked> {
+async function check(inquiry: Inquiry, step: Step, steps: readonly Step[]): Promise<Checked> {
   const { source } = inquiry;
   if (!('target' in step) || step.trial || (step.action === 'recreate' && step.reset)) return { step };
   const { target } = step;
   if (step.action !== 'recreate') {
-    const isTried = step.action === 'delete' && earlier.some(({ action }) => action === 'patch');
-    return isTried ? { step } : withinLimits(inquiry, step);
+    const isTried = step.action === 'delete' && steps.some(({ action }) => action === 'patch');
+    const scalesDown = steps.some((it) => it.action === 'patch' && it.target.kind === 'ReplicaSet');
+    return isTried ? { step } : withinLimits(inquiry, step, scalesDown);
   }
   const object = await inquiry.once(`whole ${formatRef(target)}`, async (): Promise<RawObject> => {
     const reading = await source.get(target);
@@ -132,7 +133,7 @@ function blocked(fix: Fix, breach: Breach, namespace: string | undefined): Fix {
 }
 
 async function safeguard(inquiry: Inquiry, fix: Fix): Promise<{ fix: Fix; isBlocked?: true }> {
-  const all = await Promise.all(fix.steps.map((step, at) => check(inquiry, step, fix.steps.slice(0, at))));
+  const all = await Promise.all(fix.steps.map((step) => check(inquiry, step, fix.steps)));
   for (const { step, breach } of all) {
     if (breach && 'target' in step) return { fix: blocked(fix, breach, step.target.namespace), isBlocked: true };
   }
