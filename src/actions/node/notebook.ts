@@ -5,8 +5,9 @@ import path from 'node:path';
 import type { Node } from '../../core/cluster/objects/node';
 import { number, object, text } from '../../core/cluster/shape';
 import { UserError } from '../../core/cluster/user-error';
+import type { Problem } from '../../core/diagnosis/problems';
 import type { Gathered, Note, Suspicion } from '../../core/investigation/notes';
-import { identityOf } from '../../core/investigation/suspicion';
+import { failedTestProblem, identityOf } from '../../core/investigation/suspicion';
 import { errorCode } from '../../sources/error-code';
 
 const heading = object({}, { kind: text, at: number });
@@ -57,6 +58,17 @@ export class Notebook {
     }
     gathered.notes.sort((a, b) => a.at - b.at);
     return gathered;
+  }
+
+  /** The failed tests that stand against these nodes, as the sidebar lists them. */
+  async problems(nodes: readonly Node[], now: number): Promise<Problem[]> {
+    const folders = await fs.readdir(this.root).catch((): string[] => []);
+    const noted =
+      folders.length > 0 ? nodes.filter((node) => folders.includes(path.basename(this.folderOf(node)))) : [];
+    const all = await Promise.all(
+      noted.map(async (node) => failedTestProblem(node, (await this.read(node)).notes, now)),
+    );
+    return all.flatMap((problem) => problem ?? []);
   }
 
   /** The uid tells a node from its namesake in another cluster, and from a new machine that has taken its name. */

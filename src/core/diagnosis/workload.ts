@@ -59,7 +59,8 @@ export async function diagnoseCreation(inquiry: Inquiry, owner: Owner, hasPods =
 async function summaryOf(source: Source, owner: Owner, pods: readonly Pod[]): Promise<string> {
   const { kind, object } = owner;
   if (object && jobOutcome(object) === 'Complete') return t('It has completed.');
-  if (pods.some(isTroubled)) return t('Some of its pods are not ready, and the cause was not found. Read their events and logs.');
+  if (pods.some(isTroubled))
+    return t('Some of its pods are not ready, and the cause was not found. Read their events and logs.');
   if (pods.length > 0) return t('None of its pods is in trouble.');
   if (await isSuspended(source, owner)) return t('It is suspended, so it has no pods.');
   if ((object?.spec.replicas ?? object?.spec.parallelism) === 0) return t('It is scaled to zero, so it has no pods.');

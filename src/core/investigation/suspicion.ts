@@ -3,13 +3,14 @@ import type { Cluster } from '../cluster/cluster';
 import { isGpuPod } from '../cluster/gpu';
 import type { Node } from '../cluster/objects/node';
 import { hasCrashed } from '../cluster/pod-state';
-import { formatRef } from '../cluster/ref';
+import { formatRef, nodeRef } from '../cluster/ref';
 import type { Source } from '../cluster/source';
 import { explained } from '../diagnosis/check';
 import { complete } from '../diagnosis/finish';
 import { stillToDo } from '../diagnosis/fixes/still-to-do';
 import { Inquiry } from '../diagnosis/inquiry';
 import { diagnosePod } from '../diagnosis/pod';
+import type { Problem } from '../diagnosis/problems';
 import { likePods } from '../diagnosis/sweep';
 import type { Chain } from '../report/exhibits';
 import { writingSteps, type Fix } from '../report/fix';
@@ -123,6 +124,16 @@ function failedTest(notes: readonly Note[], node: Node): Finding | undefined {
   };
 }
 
+const recentOf = (notes: readonly Note[], now: number): Note[] => notes.filter(({ at }) => now - at < RECALL_MS);
+
+export function failedTestProblem(node: Node, notes: readonly Note[], now: number): Problem | undefined {
+  const found = failedTest(recentOf(notes, now), node);
+  if (found?.severity !== 'warning') return undefined;
+  const { code, severity, confidence, title } = found;
+  const subject = nodeRef(node);
+  return { id: `${formatRef(subject)} test`, subject, members: [subject], code, severity, confidence, title };
+}
+
 function withBrokenCard(chain: Chain): Chain {
   const card = { link: 'card', state: 'broken', detail: t('A test failed') } as const;
   return { ...chain, links: chain.links.map((it) => (it.link === 'card' && it.state !== 'broken' ? card : it)) };
@@ -130,7 +141,7 @@ function withBrokenCard(chain: Chain): Chain {
 
 /** The report on a node, with its last failed test and, while it is cordoned, what cast suspicion on its hardware. */
 export function withNotes(report: Report, node: Node, notes: readonly Note[], source: Source): Report {
-  const recent = notes.filter(({ at }) => source.observedAt() - at < RECALL_MS);
+  const recent = recentOf(notes, source.observedAt());
   const suspicion = strongest(recent.filter((it) => it.kind === 'suspicion' && it.report.findings.some(isHardware)));
   const suspected = suspicion && node.spec.unschedulable ? recalled(suspicion, source) : [];
   const test = failedTest(recent, node);

@@ -8,6 +8,7 @@ import { surveyProblems } from '../../core/diagnosis/survey';
 import { pathTo } from '../../core/overview/find';
 import { buildOverview } from '../../core/overview/overview';
 import { facts } from '../../core/overview/row';
+import { notebookOf } from '../actions/node/notebook';
 import { registerCommand } from '../command';
 import { requireConnection } from '../connection/commands';
 import type { Connection } from '../connection/connection';
@@ -107,9 +108,11 @@ export class Sidebar implements vscode.Disposable {
     // In an outage the workloads cannot be read either, and their rows would go as if their problems had.
     const keepsRows = (): boolean => connection.staleness() !== undefined && this.shown?.revision === revision;
     if (keepsRows()) return;
-    const { problems, ...conclusion } = await surveyProblems(connection.source, { namespace, pause, rota });
+    const { source } = connection;
+    const { problems, ...conclusion } = await surveyProblems(source, { namespace, pause, rota });
+    const tested = await notebookOf(this.session).problems(source.cluster.nodes(), source.observedAt());
     const unexamined = rota?.unexamined;
-    const overview = await buildOverview(connection.source.cluster, problems, {
+    const overview = await buildOverview(source.cluster, [...problems, ...tested], {
       ...conclusion,
       namespace,
       unexamined,

@@ -52,6 +52,19 @@ describe('an investigation of a node', () => {
   const files = () =>
     fs.readdirSync(root, { recursive: true }).flatMap((it) => (it.endsWith('.json') ? path.join(root, it) : []));
 
+  it('lists a failed test among the problems until one has passed', async () => {
+    const source = scene([]);
+    const problems = () => new Notebook(root).problems(source.cluster.nodes(), 3);
+    assert.deepEqual(await problems(), []);
+    await note(source, 'burn-test', FAIL, 1);
+    assert.deepEqual(
+      (await problems()).map(({ subject, code }) => [subject.name, code]),
+      [['a', 'gpu/unhealthy-devices']],
+    );
+    await note(source, 'burn-test', PASS, 2);
+    assert.deepEqual(await problems(), []);
+  });
+
   it('goes on from a cordon that is in place', async () => {
     const report = reportOf('Pod', 'p');
     assert.deepEqual(tools(await report(scene(['p']))).slice(0, 2), ['cordonNode', 'readKernelLog']);

@@ -91,5 +91,7 @@ export function enlargeShm(subject: PodCase, container: string): Fix[] {
   }));
   const volume = { name: SHM_VOLUME, emptyDir: { medium: 'Memory' } };
   const title = t('Mount a memory-backed volume at /dev/shm in {0}', container);
-  return [rolloutFix(subject, title, (spec) => addMount({ ...spec, volumes: [...(spec.volumes ?? []), volume] }), caveat)];
+  return [
+    rolloutFix(subject, title, (spec) => addMount({ ...spec, volumes: [...(spec.volumes ?? []), volume] }), caveat),
+  ];
 }
