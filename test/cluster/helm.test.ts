@@ -80,10 +80,11 @@ describe('Helm templates, against what Helm renders', () => {
             return { code, title, fixed: edits && applyEdits(text, edits) };
           }),
         );
-        return { text, options, findings, fixes, made: fixes.filter(({ fixed }) => fixed) };
+        const all = fixAll(text, options, ({ quickFixes }) => quickFixes[0]).text;
+        return { text, all, options, findings, fixes, made: fixes.filter(({ fixed }) => fixed) };
       });
       renders = await render(
-        [...new Set(cases.flatMap(({ text, made }) => [text, ...made.map((it) => it.fixed)]))],
+        [...new Set(cases.flatMap(({ text, all, made }) => [text, all, ...made.map((it) => it.fixed)]))],
         VALUES,
       );
       for (const it of cases) {
@@ -114,6 +115,17 @@ describe('Helm templates, against what Helm renders', () => {
             findings.some((it) => it.code === code),
             `${title} in\n${text}`,
           );
+        }
+      }
+    });
+
+    it('leaves sound YAML after Fix All, in which no pod has gained or lost its GPU request', () => {
+      const asks = (rendered) => /^ +(nvidia|amd)\S*gpu:/m.test(rendered);
+      for (const { text, all } of cases) {
+        for (const [after, before] of new Map(renders.map((one) => [one.get(all), one.get(text)]))) {
+          assert.deepEqual(parseDocument(after).errors, [], all);
+          // What took a GPU without asking for one now asks.
+          if (!before.includes('VISIBLE_DEVICES')) assert.equal(asks(after), asks(before), all);
         }
       }
     });

@@ -1,6 +1,5 @@
 import { t } from '@vscode/l10n';
-import { distinctBy, groupBy } from '../cluster/collections';
-import { gpuRequests } from '../cluster/gpu';
+import { distinctBy, groupAlike, groupBy } from '../cluster/collections';
 import type { Aim, ManifestDocument, Variant } from './document';
 import { likenessOf } from './edit/values';
 import type { QuickFix } from './result';
@@ -13,6 +12,8 @@ import { branchesAt, hedged, pathIn, variantsOf, type VariantDocument } from './
 /** A GPU pod as one variant of its template has it. */
 interface Sighting extends Examined {
   document: VariantDocument;
+  /** Which pod it is. Through an alias, several have their text in one place. */
+  pod: string;
 }
 
 interface Fault {
@@ -31,17 +32,20 @@ function avoids(sighting: Sighting, { code, title, spoils }: Draft): boolean {
   return hasOwn && !sighting.drafts.some((it) => it.code === code && (!spoils || it.title === title));
 }
 
+/** Without its image, say, a pod is taken for a patch, and the rules call nothing missing. */
+const isLessWhole = (sighting: Sighting, than: Sighting): boolean => sighting.site.partial && !than.site.partial;
+
 const offers = (draft: Draft | undefined, { changes }: QuickFix): boolean =>
   draft?.quickFixes.some((it) => likenessOf(it.changes) === likenessOf(changes)) === true;
 
 const takes = ({ variant }: VariantDocument, branch: Branch): boolean => variant.rendition.takes(branch);
 
-function placeOf({ document }: Sighting, path: Draft['path']): number {
+function placeOf(document: ManifestDocument, path: Draft['path']): number {
   const { key, value } = document.locate(path);
   return (key ?? value).start;
 }
 
-const markOf = (sighting: Sighting, draft: Draft): string => `${draft.code} ${placeOf(sighting, draft.path)}`;
+const markOf = (sighting: Sighting, draft: Draft): string => `${draft.code} ${placeOf(sighting.document, draft.path)}`;
 
 function countBranches({ site, document }: Sighting): Branch[] {
   return gpuCounts(site)
@@ -82,7 +86,10 @@ class Pod {
   /** The pod as a whole first, and then once more for each fault that is narrower than it. */
   examined(): Examined[] {
     const { site, document } = this.first;
-    const gpusOf = ({ spec }: Sighting['site']): string => [...gpuRequests(spec).keys()].join();
+    const gpusOf = (it: Sighting['site']): string =>
+      gpuCounts(it)
+        .map(({ resource }) => resource)
+        .join();
     const isAlike = (it: Sighting): boolean => gpusOf(it.site) === gpusOf(site);
     const aim = this.aim(this.first, branchesAt(document, anchorOf(site))[1], isAlike);
     const whole: Examined = {
@@ -120,7 +127,7 @@ class Pod {
     const [atKey, atValue] = branchesAt(seen.document, path);
     const suspects = [...new Set([atKey, atValue, ...this.counted])].filter((it) => implies(it.when, atKey.when));
     const telling = this.sightings.filter(
-      (it) => draftIn(it) ?? pathIn(it.document, seen.document, path) !== 'replaced',
+      (it) => draftIn(it) ?? (!isLessWhole(it, seen) && pathIn(it.document, seen.document, path) !== 'replaced'),
     );
     const atHome = severity === 'error' ? [] : telling.filter((it) => foreignIn(it).length === 0);
     const faults = [telling, atHome].flatMap((sightings) =>
@@ -147,7 +154,9 @@ class Pod {
 
   /** For a fix of what `passes` tells, found in a `branch` of the `witness`. */
   private aim(witness: Sighting, branch: Branch, passes: (sighting: Sighting) => boolean): Aim {
-    const passing = new Set(this.sightings.filter(passes).map(({ document }) => document));
+    const passing = new Set(
+      this.sightings.filter((it) => passes(it) || isLessWhole(it, witness)).map(({ document }) => document),
+    );
     // The variants are only a sample, so it must also follow from the conditions that the pod has a GPU.
     const anchors = new Set(this.sightings.filter(passes).map((it) => branchesAt(it.document, anchorOf(it.site))[0]));
     const hasGpu = any(...[...anchors].map(({ when }) => when));
@@ -171,11 +180,15 @@ export function examineBranches(
   examine: (document: ManifestDocument) => Examined[],
 ): Examined[] {
   const sightingsIn = (variants: VariantDocument[]): Sighting[] =>
-    variants.flatMap((document) => examine(document).map((it) => ({ ...it, document })));
+    variants.flatMap((document) =>
+      groupAlike(examine(document), ({ site }) => placeOf(document, site.path)).flatMap((twins) =>
+        twins.map((it, nth) => ({ ...it, document, pod: `${placeOf(document, it.site.path)} ${nth}` })),
+      ),
+    );
   const overridden = template.renditions().flatMap((it) => it.overridden());
   const focus = [...sightingsIn(variantsOf(template, span)).flatMap(decisiveIn), ...overridden];
   const variants = variantsOf(template, span, focus);
-  const pods = groupBy(sightingsIn(variants), (it) => String(placeOf(it, it.site.path)));
+  const pods = groupBy(sightingsIn(variants), ({ pod }) => pod);
   return [...pods.values()].flatMap((sightings) =>
     sightings[0] ? new Pod(sightings, sightings[0], variants).examined() : [],
   );

@@ -40,14 +40,30 @@ const TYPO = (effect) =>
   under('tolerations', lines('- key: nvidia.com/gpu', '  operator: Exists', `  effect: ${effect}`));
 const ifBig = (count) => when('.Values.big', `nvidia.com/gpu: ${count}`, NVIDIA);
 
+const jobOf = (requests, more) =>
+  `apiVersion: kubeflow.org/v1\nkind: PyTorchJob\n${under(
+    'spec',
+    under(
+      'pytorchReplicaSpecs',
+      lines(
+        'Master:\n  template: &pod\n    spec:\n      containers:\n      - image: a',
+        under('resources', requests).replace(/^/gm, ' '.repeat(8)),
+        more,
+      ),
+    ),
+  )}\n`;
+const WORKER = 'Worker: {template: *pod}';
+
 // prettier-ignore
 const FIXED = {
+  'an anchor that a conditional pod shares': [jobOf(under('requests', NVIDIA), when('.workers', WORKER)), jobOf(lines(under('requests', NVIDIA), under('limits', NVIDIA)), when('.workers', WORKER))],
   'a limit for a conditional request': [asking(GUARDED, 'cpu: 1'), asking(GUARDED, GUARDED)],
   'a limit in the branch that has the same condition': [asking(GUARDED, when('.Values.gpu', 'cpu: 1')), asking(GUARDED, when('.Values.gpu', `cpu: 1\n${NVIDIA}`))],
   'a limit for an else': [asking(BY_VENDOR, when('eq .Values.vendor "amd"', AMD)), asking(BY_VENDOR, lines(when('not (eq .Values.vendor "amd")', NVIDIA), when('eq .Values.vendor "amd"', AMD)))],
   'a limit for nested conditions': [asking(when('.a', when('.b', NVIDIA)), 'cpu: 1'), asking(when('.a', when('.b', NVIDIA)), lines('cpu: 1', when('.a', when('.b', NVIDIA))))],
   'a limit outside a branch that has no bearing on it': [asking(NVIDIA, when('.cpu', 'cpu: 1')), asking(NVIDIA, lines(when('.cpu', 'cpu: 1'), NVIDIA))],
   'a limit outside a loop': [asking(NVIDIA, '{{- range .l }}\ncpu: 1\n{{- end }}'), asking(NVIDIA, `{{- range .l }}\ncpu: 1\n{{- end }}\n${NVIDIA}`)],
+  'a limit where the image is conditional too': ['cpu: 1', GUARDED].map((limits) => asking(GUARDED, limits).replace('      image: trainer:1', when('.image', '      image: trainer:1'))),
   'a limit in Jinja': [asking(`{% if gpu %}\n${NVIDIA}\n{% endif %}`, 'cpu: 1'), `${asking(`{% if gpu %}\n${NVIDIA}\n{% endif %}`, 'cpu: 1')}{% if gpu %}\n          ${NVIDIA}\n{% endif %}\n`],
   'a count in the first of two branches': [asking('', ifBig(1.5)), asking('', ifBig(2))],
   'the same fault in both branches': [asking('', when('.a', 'nvidia/gpu: 1', 'nvidia/gpu: 1')), asking('', when('.a', NVIDIA, NVIDIA))],
@@ -62,6 +78,7 @@ const FIXED = {
 
 // prettier-ignore
 const REFUSED = {
+  'to change an anchor that a branch which is left out uses': [jobOf(lines(under('requests', NVIDIA), 'claims: []'), lines('Chief: {}', when('.alone', 'Other: {}', 'Other: {copy: *pod}'))), /other conditions/],
   'to change a request that is right in another branch': [asking(NVIDIA, ifBig(2)), /other conditions/],
   'to copy a condition to where the dot is another': [asking(`{{- with .Values.gpu }}\n${when('.on', NVIDIA)}\n{{- end }}`, 'cpu: 1'), /other conditions/],
   'to copy a condition to before its variable': [podText('', under('resources', lines(under('limits', 'cpu: 1'), under('requests', lines('{{- $on := .Values.gpu }}', when('$on', NVIDIA)))))), /other conditions/],

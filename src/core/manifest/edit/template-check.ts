@@ -1,6 +1,7 @@
 import { isRecord } from '../../cluster/shape';
 import type { Change, ManifestDocument, Path, TextEdit } from '../document';
 import { mask } from '../parse/mask';
+import { fieldAt, isSet } from '../rules/support/raw';
 import type { Branch } from '../template/branches';
 import { Rendition } from '../template/rendition';
 import { Template } from '../template/template';
@@ -11,7 +12,7 @@ import { changed, entriesOf, equal, isList, pathsOf, valueAt, withPaths } from '
 
 /** Whether a change puts something where nothing is written yet. */
 export function adds(document: ManifestDocument, { op, path }: Change): boolean {
-  return op === 'append' || (op === 'set' && !document.locate(path).exact);
+  return op === 'append' || (op === 'set' && !isSet(fieldAt(document, path)));
 }
 
 /** The branch of the text that a change is about. A value may have one of its own, within its key's line. */

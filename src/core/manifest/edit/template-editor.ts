@@ -16,9 +16,10 @@ const MOST_TRIES = 8;
 type Placed = TextEdit & { branch: Branch };
 
 const lengthOf = ({ start, end }: Span): number => end - start;
+const endsLine = (text: string, offset: number): boolean => /^[\r\n]?$/.test(text.charAt(offset));
 const same = (a: Branch, b: Branch): boolean => implies(a.when, b.when) && implies(b.when, a.when);
 
-/** Of the first line after an offset that is no tag or comment. A key reads badly at the end of a deeper branch. */
+/** Of the first line after an offset that is no tag or comment. */
 function marginOf(text: string, offset: number): number {
   const line = /\n( *)[^\s{#]/g;
   line.lastIndex = offset;
@@ -29,10 +30,20 @@ function marginOf(text: string, offset: number): number {
 export class TemplateEditor implements Editor {
   private readonly rendition: Rendition;
   private readonly plain: Editor;
+  /** A branch that is left out here uses an anchor. */
+  private readonly lacksAliases: boolean;
 
   constructor(private readonly document: VariantDocument) {
     this.rendition = document.variant.rendition;
     this.plain = new PlainEditor(this.rendition.text, ownDocumentOf(this.rendition) ?? document);
+    const { template } = document.variant;
+    this.lacksAliases = template
+      .renditions()
+      .some((other) =>
+        other.reading.aliases?.some(
+          ({ span }) => !this.rendition.takes(template.branchAt(other.inTemplate(span).start)),
+        ),
+      );
   }
 
   reach(changes: Changes): Span {
@@ -44,23 +55,21 @@ export class TemplateEditor implements Editor {
     if ('refused' in outcome) return outcome;
     const { document } = this;
     const { changes } = outcome;
-    const done = (edits: readonly TextEdit[], scope: Span): Outcome => ({
-      edits: edits.map((edit) => ({ ...shift(edit, document.span.start), text: edit.text })),
-      scope,
-      changes,
-    });
+    const inFile = (span: Span): Span => shift(span, document.span.start);
+    const { start, end } = outcome.scope;
+    // Where no tag stands in the map that is changed or right after it, that map is the same in every variant.
+    const isFixed = this.isInOnePiece({ start: start - 1, end: end + 1 }) && !this.lacksAliases;
     if (!outcome.edits.every((edit) => this.isInOnePiece(edit))) return { refused: templateInTheWay().message };
     const homes = changes.flatMap(pathsOf).map((path) => branchesAt(document, path)[0]);
     let tries = MOST_TRIES;
     for (const aim of this.aimsOf(changes)) {
       for (const edits of this.placings(outcome.edits, aim, changes)) {
-        const { start, end } = outcome.scope;
-        // Where no tag stands in the map that is changed or right after it, that map is the same in every variant.
-        if (this.isInOnePiece({ start: start - 1, end: end + 1 }) && edits.every(({ branch }) => same(branch, aim))) {
-          return done(edits, shift(this.rendition.inTemplate(outcome.scope), document.span.start));
-        }
         const focus = [aim, ...homes, ...edits.map(({ branch }) => branch)];
-        if (tries-- > 0 && doesAsMeant(edits, { document, changes, aim, focus })) return done(edits, document.span);
+        const isPlain = isFixed && edits.every(({ branch }) => same(branch, aim));
+        if (isPlain || (tries-- > 0 && doesAsMeant(edits, { document, changes, aim, focus }))) {
+          const scope = inFile(this.rendition.inTemplate(outcome.scope));
+          return { edits: edits.map((edit) => ({ ...inFile(edit), text: edit.text })), scope, changes };
+        }
       }
     }
     return { refused: otherBranches().message };
@@ -99,14 +108,13 @@ export class TemplateEditor implements Editor {
       const places = rendition.placesOf(edit.start).flatMap(({ offset, branch }) => {
         const wouldRepeat = lineage(branch).some(({ repeats, start }) => repeats && start > holder);
         const text = implies(aim.when, branch.when) && !wouldRepeat ? guarded(edit.text, branch, aim) : undefined;
-        const isAllowed =
-          text === edit.text ||
-          (text !== undefined && !moves && /^(\r?\n|$)/.test(rendition.text.slice(edit.start, edit.start + 2)));
+        const isAllowed = text === edit.text || (text !== undefined && !moves && endsLine(rendition.text, edit.start));
         return isAllowed ? { start: offset, end: offset, text, branch } : [];
       });
-      const cost = ({ branch, text }: Placed): number =>
-        text.length + (marginOf(template.text, branch.start) > marginOf(edit.text, 0) ? template.text.length : 0);
-      return places.sort((a, b) => cost(a) - cost(b));
+      // A new line reads badly before a tag on that line, and at the end of a branch that is indented further.
+      const isAwkward = ({ branch, start }: Placed): boolean =>
+        !endsLine(template.text, start) || marginOf(template.text, branch.start) > marginOf(edit.text, 0);
+      return places.sort((a, b) => Number(isAwkward(a)) - Number(isAwkward(b)) || a.text.length - b.text.length);
     });
     return choices.reduce<Placed[][]>(
       (ways, places) => ways.flatMap((way) => places.map((place) => [...way, place])).slice(0, MOST_TRIES),
