@@ -86,11 +86,8 @@ class Pod {
   /** The pod as a whole first, and then once more for each fault that is narrower than it. */
   examined(): Examined[] {
     const { site, document } = this.first;
-    const gpusOf = (it: Sighting['site']): string =>
-      gpuCounts(it)
-        .map(({ resource }) => resource)
-        .join();
-    const isAlike = (it: Sighting): boolean => gpusOf(it.site) === gpusOf(site);
+    const gpuOf = (it: Sighting): string | undefined => gpuCounts(it.site)[0]?.resource;
+    const isAlike = (it: Sighting): boolean => gpuOf(it) === gpuOf(this.first);
     const aim = this.aim(this.first, branchesAt(document, anchorOf(site))[1], isAlike);
     const whole: Examined = {
       site: {

@@ -143,7 +143,7 @@ describe('a template with branches', () => {
   });
 
   it("adds what a lens offers under the GPU's condition", () => {
-    const text = asking('', GUARDED);
+    const text = asking('', lines(GUARDED, when('.Values.memory', 'aliyun.com/gpu-mem: {{ .Values.memory }}')));
     const {
       manifest,
       sites: [site],
