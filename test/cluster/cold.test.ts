@@ -86,7 +86,7 @@ describe('a cold diagnosis on a cluster of many pods', function () {
 
   it("reads the pods of a workload's node when the diagnosis comes to them", async () => {
     const report = await diagnoseLive({ kubeconfig: kubeconfigFor(), namespace: 'cold' }, { kind: 'rs', name: 'set' });
-    assert.deepEqual([relay.count(/spec.nodeName%3Db/), relay.count(WHOLE_LIST)], [1, 0]);
+    assert.deepEqual([relay.count(/spec.nodeName%3Db\b/), relay.count(WHOLE_LIST)], [1, 0]);
     assert.deepEqual(report, await diagnose(await open(), { kind: 'rs', name: 'set', namespace: 'cold' }));
   });
 
