@@ -9,7 +9,7 @@ describe('the first minutes in a terminal', () => {
   it('spells out once a fix that a pod and its node share', async () => {
     const text = renderText({ reports: await diagnoseAll(demoSource(), {}), compact: true });
     assert.equal(text.match(/help: Run the device plugin .*with runtimeClassName/g).length, 2);
-    assert.equal(text.match(/patch daemonset\/nvidia-device-plugin\S* -p/g).length, 1);
+    assert.equal(text.match(/The change to DaemonSet kube-system\/nvidia-device-plugin/g).length, 1);
     assert.match(text, /The steps are above, under Pod serving\/whisper-/);
   });
 
