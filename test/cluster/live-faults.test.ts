@@ -21,7 +21,7 @@ describe('a live source on a real network', function () {
       await Promise.all([remove('old'), lab.request('DELETE', '/api/v1/nodes/old')]);
       await catchesUp(source);
       assert.ok(changes > 0);
-      assert.equal(relay.requests.filter((url) => url.includes('limit=')).length, 2);
+      assert.equal(relay.count(/\/(nodes|pods)\?.*limit=/), 2);
     });
 
     it('is stale during a break, and catches up after it', async () => {
