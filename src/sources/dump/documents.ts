@@ -20,6 +20,8 @@ type ListOf = Batch['listOf'];
 export interface SavedBatch extends Batch {
   /** The list is one page of several. */
   continues?: boolean;
+  /** It has items, but neither they nor it name their kind. */
+  lacksKind?: boolean;
   /** It was read from the output of `kubectl describe` for this kind. */
   described?: 'Node' | 'Pod';
 }
@@ -81,6 +83,15 @@ class Collector implements DocumentSink {
       return;
     }
     if (isCutList(value)) throw new BrokenText(lastLine);
+    if (value.kind === 'Status' && value.status === 'Failure') {
+      throw new Refusal((name) =>
+        t(
+          '{0} holds an error from the API server ({1}). Save it again once that works.',
+          name,
+          text(value.message) ?? '',
+        ),
+      );
+    }
     // A copy, as strings from the YAML parser hold on to the text around them.
     const single = text(value.kind) && this.cutDown(structuredClone(value), undefined);
     if (single) this.singles.push(single);
@@ -99,7 +110,10 @@ class Collector implements DocumentSink {
 
   async batches(): Promise<SavedBatch[]> {
     const batches: SavedBatch[] = [];
-    for (const { items, ...list } of this.lists) batches.push({ ...list, objects: await resolve(items, list.listOf) });
+    for (const { items, ...list } of this.lists) {
+      const lacksKind = !list.listOf && items.some((item) => typeof item === 'function');
+      batches.push({ ...list, lacksKind, objects: await resolve(items, list.listOf) });
+    }
     const objects = await resolve(this.singles, undefined);
     if (objects.length > 0) batches.push({ objects, alone: objects.length === 1 });
     return [...batches, ...this.descriptions];

@@ -83,6 +83,11 @@ export class DumpReader {
     }
     if (!batches && failures.length === 0 && holdsObjects(file) && resourceByName(file)) throw new BrokenText();
     if (!batches) return;
+    if (resourceByName(file) && batches.some(({ lacksKind }) => lacksKind)) {
+      throw new Refusal((name) =>
+        t('{0} holds objects that have no kind. Save the whole list, not only its items.', name),
+      );
+    }
     this.noteChosen(placePrintedLists(batches));
     for (const batch of batches) await this.record(file, batch);
     this.mustGather.notice(file, batches);

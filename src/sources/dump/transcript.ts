@@ -18,6 +18,7 @@ const STARTS: [Format, RegExp][] = [
   ['describe', /^Name: {2,}\S/],
   ['yaml', /^(?:---|%YAML|apiVersion|(?:kind|metadata|items)\b|[^\S\n]*(?:\{|(?:-\s)*["']?[\w./-]+["']?:\s))/],
 ];
+const NEXT_DOCUMENT = /^(?:---|apiVersion:|\{)/;
 /** The next line that is not plainly the inside of a document. */
 const WORTH_A_LOOK = /\n(?![ \t\n{}\]-])/g;
 /** What a line is shows within this length. A longer one is not held back for its end. */
@@ -47,7 +48,7 @@ export class Transcript {
   private isWithinLine = false;
   /** The remark that stands just above. */
   private remark?: string;
-  /** A line that is no data, and may be the first of a prompt's two. */
+  /** Lines that are no data. They are a mistake only if their document goes on below them. */
   private stray?: string;
   private prompt?: string;
   /** The indentation of the last prompt or fence, which its output shares. */
@@ -60,7 +61,7 @@ export class Transcript {
     const wholeLines = text.lastIndexOf('\n') + 1;
     const end = text.length - wholeLines > HEAD ? text.length : wholeLines;
     this.rest = text.slice(end);
-    this.read(text.slice(0, end));
+    this.read(stripVTControlCharacters(text.slice(0, end)));
   }
 
   /** Counts the lines of a log that was taken out here. */
@@ -70,7 +71,9 @@ export class Transcript {
   }
 
   end(): void {
-    this.read(this.rest);
+    // A last line with no line break was cut short, unless it ends as a sentence does.
+    const last = stripVTControlCharacters(this.rest);
+    this.read(/^\S.*[.?!]$/.test(last) ? `${last}\n` : last);
     this.endOutput();
   }
 
@@ -97,10 +100,8 @@ export class Transcript {
     const { output } = this;
     if (this.indent && !whole.startsWith(this.indent) && whole.trim()) this.indent = '';
     const line = (whole.trim() ? whole.slice(this.indent?.length) : whole).replace(/^\ufeff/, '');
-    const head = stripVTControlCharacters(line.slice(0, HEAD)).trimEnd();
+    const head = line.slice(0, HEAD).trimEnd();
     const chatter = chatterIn(output ? head : head.trimStart());
-    if (chatter === 'prompt') this.stray = undefined;
-    this.passStray();
 
     if (chatter === 'prompt' || chatter === 'fence') {
       if (!output) this.indent = /^ */.exec(whole)?.[0];
@@ -112,7 +113,8 @@ export class Transcript {
       this.endOutput();
     } else if (chatter === 'remark' || head === '') {
       if (chatter) this.remark = head;
-      this.pass(chatter ? '\n' : line);
+      if (this.stray === undefined) this.pass(chatter ? '\n' : line);
+      else this.stray += '\n';
     } else this.readData(line, following);
   }
 
@@ -131,18 +133,20 @@ export class Transcript {
       };
       this.hasOutput = true;
     }
-    const isStray = !format && /^[^\s{}[\]"'-]/.test(line) && line.endsWith('\n') && !/^[A-Z][\w -]*:/.test(line);
+    const isStray =
+      !format && /^[^\s{}[\]"'-]/.test(line) && line.endsWith('\n') && !/^[A-Z][\w -]*:|[{}]\n$/.test(line);
+    if (!isStray || (this.stray?.length ?? 0) > HEAD) this.passStray(NEXT_DOCUMENT.test(line));
     // A warning may run over several lines.
     if (isStray && this.remark && !this.remark.startsWith('#')) this.pass('\n');
-    else if (isStray && this.output) this.stray = line;
+    else if (isStray && this.output) this.stray = (this.stray ?? '') + line;
     else this.pass(line);
     if (!isStray) this.remark = undefined;
   }
 
-  private passStray(): void {
+  private passStray(isBetweenDocuments: boolean): void {
     const { stray } = this;
     this.stray = undefined;
-    if (stray !== undefined) this.pass(stray);
+    if (stray !== undefined) this.pass(isBetweenDocuments ? '\n'.repeat(linesIn(stray)) : stray);
   }
 
   private pass(text: string): void {
@@ -155,7 +159,7 @@ export class Transcript {
 
   /** Among prompts and fences, what is broken and holds no object is a log or a sentence. */
   private endOutput(): void {
-    this.passStray();
+    this.stray = undefined;
     const { output } = this;
     this.output = undefined;
     if (!output) return;

@@ -97,6 +97,31 @@ describe('a dump that was pasted', () => {
     }
   });
 
+  it('opens in color, and with sentences after an output', async () => {
+    for (const write of [json, yaml]) {
+      const [first, second] = [write(gpu), write(train)];
+      for (const text of [
+        (first + second).replace(/\w+/g, '\x1b[34;1m$&\x1b[0m'),
+        `${first}Connection to bastion closed.\n${second}Connection to bastion closed.\n`,
+        `${first}\nreal\t0m0.2s\nuser\t0m0.1s\n$ kubectl get pod\n${second}\nWhy is it Pending?\n\nMany thanks.`,
+      ]) {
+        assert.deepEqual(names((await read(text, 50)).objects), ['gpu-a', 'train'], text);
+      }
+    }
+  });
+
+  it("has a gap where a file holds the server's failure, or a list's items without their kind", async () => {
+    const failure = { kind: 'Status', apiVersion: 'v1', metadata: {}, status: 'Failure', message: 'timed out' };
+    for (const [saved, why] of [
+      [failure, /pods.json.*timed out/],
+      [[{ ...train, kind: undefined }], /pods.json.*no kind/],
+    ]) {
+      const { cluster } = await openDump(folder({ 'all.yaml': yaml(list(gpu, train)), 'pods.json': json(saved) }));
+      assert.match(cluster.podCoverage().unseen.why, why);
+      assert.deepEqual([cluster.podCoverage().unseen.failed, cluster.nodeCoverage().seen], [true, 'all']);
+    }
+  });
+
   it('has a gap, and not an empty list, where kubectl was refused or failed', async () => {
     const start = `$ kubectl get nodes,pods -o yaml\n${yaml(list(gpu, train))}$ kubectl get pods -n web -o yaml\n${yaml(list())}`;
     const { cluster } = await open(start + forbidden('pods', 'in the namespace "web"'));
