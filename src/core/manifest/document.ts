@@ -29,6 +29,11 @@ export interface Alias {
   value: unknown;
 }
 
+export interface Overridden {
+  path: Path;
+  value: unknown;
+}
+
 /** What a fix in a template is for. */
 export interface Aim {
   /** The branches for which it may add something, widest first. Each always has the fault. */
@@ -59,6 +64,8 @@ export interface ManifestDocument {
   isUnknown(path: Path): boolean;
   /** Whether `isUnknown` holds at this path or anywhere below it. */
   hasUnknown(path: Path): boolean;
+  /** What is written and is not in `value`, as a later key of the same name takes its place. */
+  overridden(): Overridden[];
   /** The comments within it and just above it, without the `#`. */
   comments: { text: string; span: Span }[];
 }

@@ -3,6 +3,7 @@ import { isGpuResource } from '../cluster/gpu';
 import { isRecord } from '../cluster/shape';
 import { isPlacementKnown } from './assist/known';
 import type { Manifest, ManifestDocument, Path, Span } from './document';
+import { valueAt } from './edit/values';
 import type { ClusterFacts } from './facts';
 import { isBuiltIn } from './parse/kind-case';
 import { shift } from './parse/view';
@@ -42,6 +43,10 @@ function strayAsk(value: unknown, path: Path, judged: ReadonlySet<string>): Ask 
   }
   if (typeof value === 'string') return value.includes('/') && askIn(value) ? { path, embedded: true } : undefined;
   if (typeof value !== 'object' || !value || judged.has(path.join())) return undefined;
+  // With its indentation lost, a count stands beside the key that should hold it.
+  const isFlat = isRecord(value) && (value.limits === null || value.requests === null);
+  const beside = isFlat && Object.keys(value).find(isGpuResource);
+  if (beside) return { path: [...path, beside], embedded: false };
   for (const [name, inner] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
     const ask = name === 'status' || name === 'annotations' ? undefined : strayAsk(inner, [...path, name], judged);
     if (ask) return ask;
@@ -65,6 +70,29 @@ function refusalOf({ value }: ManifestDocument, { embedded }: Ask): string | und
   );
 }
 
+/** A GPU that kubectl drops without a word, as it keeps only the last of two equal keys. */
+function droppedAsk(document: ManifestDocument): Manifest['errors'][number] | undefined {
+  const asks = (value: unknown, path: Path): boolean => strayAsk(value, path, new Set())?.embedded === false;
+  const isObject = (path: Path): boolean => path.join() === 'spec';
+  const { path } =
+    document
+      .overridden()
+      .find(({ path, value }) => asks(value, path) && (isObject(path) || !asks(valueAt(document.value, path), path))) ??
+    {};
+  if (!path) return undefined;
+  const { key, value } = document.locate(path);
+  return {
+    span: key ?? value,
+    message: t(
+      'This second {0} replaces an earlier one that asks for a GPU, so that request is dropped.',
+      String(path.at(-1)),
+    ),
+    remedy: isObject(path)
+      ? t('Put a line with --- between the two objects.')
+      : t('Write the key once, with the entries of both.'),
+  };
+}
+
 /** A part of a file that asks for a GPU beside its `sites`: a mistake, or something that lint cannot judge. */
 export function unjudgedIn(
   { text }: Manifest,
@@ -85,6 +113,8 @@ export function unjudgedIn(
       ? { span, remedy, message: t('This reads as one long text, not as the fields of a Kubernetes object.') }
       : { span, why: t('This template cannot be read until it is rendered. Lint its output, as from helm template.') };
   }
+  const dropped = isTemplate ? undefined : droppedAsk(document);
+  if (dropped) return dropped;
   const ask = strayAsk(document.value, [], new Set(sites.map(({ objectPath }) => objectPath.join())));
   if (!ask) return undefined;
   const { key, value } = document.locate(ask.path);

@@ -92,10 +92,20 @@ describe('a manifest that was damaged by copying', () => {
     ['no kind', SOUND.replace('kind: Job\n', ''), /no kind/],
     ['a letter of another alphabet', SOUND.replace('containers', 'c\u043entainers'), /not within the containers/],
     ['a level left out', SOUND.replace('template:', 'templat:'), /not within the containers of the Job/],
+    ['its limits out of line', SOUND.replace(/ +resources:[^]*/, (it) => it.replace(/^ +/gm, '')), /not within the/],
+    ['its resources written twice', `${SOUND}          resources: {limits: {memory: 1Gi}}\n`, /second resources/],
+    ['no marker before the next object', SOUND + SOUND.replace('train\n', 'other\n'), /second spec/],
     ['a quoted mail', SOUND.replace(/^/gm, '> '), /one long text/],
   ]) {
     it(`does not pass one with ${story}`, () => assert.match(loud(text)[0]?.title ?? '', title));
   }
+
+  it('passes a repeated key that loses no GPU', () => {
+    assert.deepEqual(
+      loud(`${SOUND}          image: trainer:2\n          resources: {limits: {nvidia.com/gpu: 2}}\n`),
+      [],
+    );
+  });
 
   it('leaves alone what people write in comments, prose, strings and scripts', () => {
     const text = SOUND.replace('# Training job', '# “Training”\u00a0job：\tall')

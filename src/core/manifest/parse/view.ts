@@ -1,4 +1,4 @@
-import type { Alias, ManifestDocument, Path, Span } from '../document';
+import type { Alias, ManifestDocument, Overridden, Path, Span } from '../document';
 import type { Entry, Tree } from './tree';
 
 export const shift = ({ start, end }: Span, by: number): Span => ({ start: start + by, end: end + by });
@@ -22,6 +22,16 @@ function isOpenWithin({ open, children }: Tree): boolean {
   return false;
 }
 
+function overriddenIn({ written = [], children }: Tree, above: Path): Overridden[] {
+  return written.flatMap((entry, index) => {
+    const { name, node } = entry;
+    const isOverridden = name !== undefined && children?.get(name) !== entry;
+    if (!isOverridden && !node.written) return [];
+    const path = [...above, name ?? index];
+    return isOverridden ? [{ path, value: node.value }] : overriddenIn(node, path);
+  });
+}
+
 /** The document of a tree whose text stands at `span`. */
 export function documentOf(
   root: Tree,
@@ -40,6 +50,7 @@ export function documentOf(
       const by = offset + moved;
       return { ...(entry.key && { key: shift(entry.key, by) }), value: shift(entry.node, by), exact };
     },
+    overridden: () => overriddenIn(root, []),
     isUnknown: (path) => follow(root, path).entry.node.open,
     hasUnknown(path) {
       const { entry, exact } = follow(root, path);

@@ -97,6 +97,7 @@ export function podSitesOfObject(object: RawObject): PodSite[] {
     locate: () => ({ value: { start: 0, end: 0 }, exact: false }),
     isUnknown: () => false,
     hasUnknown: () => false,
+    overridden: () => [],
     comments: [],
   });
 }
