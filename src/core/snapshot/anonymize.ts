@@ -22,9 +22,9 @@ const NAMES_AN_AMOUNT = /mem|vram|size|count$|bytes/i;
 
 /** Where free text names something that may be in no object. The first group is the name. */
 const NAMED_IN_TEXT = [
-  /(?:https?|s3a?|gs|tcp|grpc|nfs|ssh|oci|postgres(?:ql)?|redis|mongodb):\/\/(?:\[redacted\]@)?([\w.-]+)/g,
+  /:\/\/(?:\[redacted\]@)?([\w.-]+)/g,
   /(?<![\w.-])([\w.+-]{1,64}@[a-z][\w-]{0,63}\.[\w.-]+)/gi,
-  /(?<![\w.-])([\w.-]{1,200}\.(?:com|net|org|io|ai|edu|gov|cloud|dev|internal|local|lan|corp|svc))(?![\w(])/g,
+  /(?<![\w.-])([\w.-]{1,200}\.(?:com|net|org|io|ai|edu|gov|cloud|dev|internal|local|lan|corp|svc|tech|intra|co|cn|tw|jp|kr|sg|au|ca|br|uk|eu|de|fr|ch|nl|se|ru))(?![\w(])/g,
   /\/(?:home|Users)\/([\w.-]+)/g,
   /\b(?:User|user|context|lookup|[Hh]ost(?:name)?)(?: ?[:=] ?"?| "|(?<=lookup) )([\w.@:-]+)/g,
   /serial(?:[ _]?(?:number|no))?["\s]{0,40}[:=]["\s]{0,4}(\w{6,})/gi,

@@ -82,6 +82,18 @@ describe('an anonymized snapshot', () => {
     }
   });
 
+  it('does not keep a host that only a log names, under any scheme or a country domain', async () => {
+    const value = 'hdfs://okapi/x oss://tapir/y n1.quagga.de db.wombat.co.jp:5432 gpu.ocelot.com.cn train.py';
+    const { header } = await capture(demoSource());
+    const { entries } = await anonymize({
+      header,
+      entries: [{ type: 'log', log: {}, reading: { state: 'found', value } }],
+    });
+    const [{ reading }] = entries;
+    assert.doesNotMatch(reading.value, /okapi|tapir|quagga|wombat|ocelot/);
+    assert.match(reading.value, /^hdfs:.* train\.py$/);
+  });
+
   it('does not keep the path of a file that could not be read', async () => {
     const dump = await openDump(folder({ 'nodes.json': node('a'), 'zebracorp/more.yaml': 'apiVersion: [' }));
     const text = textOf(await capture(dump, { anonymize: true }));

@@ -44,6 +44,8 @@ const AFTER_LEAD = [
   /(\b(?:mysql\w{0,8}|mariadb) (?:[^\n]{0,200}? )??-p(?!ass)["']?|\bredis-cli (?:[^\n]{0,200}? )??-a ["']?)[^\s"']+/g,
   /(\becho (?:-n )?["']?)[^\s"'$]{1,4096}(?=["']? ?\|[^\n]{0,200}--password-stdin)/g,
   /(\bcurl [^\n]{0,200}?(?:-u|--user) ["']?)[^\s:]{1,100}:[^\s"']+/g,
+  /(\bmc (?:alias set|config host add) (?:\S{1,256} ){3}["']?)[^\s"']+/g,
+  /(\bSecret(?:Str|Bytes)\(b?["'])(?!\*+["'])[^\s"']+/g,
   /(\bcookie: )[\w.-]{1,100}=[^\n"]+/gi,
 ];
 
