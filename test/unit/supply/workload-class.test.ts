@@ -106,7 +106,7 @@ describe('a ready GPU pod with no class', () => {
   });
 
   it('is stopped for its successor only if no GPU is free', async () => {
-    const fixWith = async (gpus) => (await reportOn(cluster({ node: gpuNode('n', { gpus }) }))).findings[0].fixes[0];
+    const fixWith = async (gpus) => (await reportOn(cluster({ node: gpuNode('n', { gpus }) }))).findings[0].fixes[1];
     assert.deepEqual(writes(await fixWith(1)), ['patch p', 'patch p-h']);
     assert.deepEqual(writes(await fixWith(2)), ['patch p']);
   });

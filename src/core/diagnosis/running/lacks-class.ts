@@ -82,12 +82,12 @@ export const lacksClass: Check = async (subject) => {
       ),
       evidence: [classOf(pod), classOf(plugin)],
       fixes: [
-        setClassFix(subject, className, t('Check first that the pod has no GPU, as the next step shows.')),
         harmless(
           t('Check whether the pod has its GPU'),
           advice(how),
           inspect(ref.namespace, 'exec', resourceWord(ref), '--', 'nvidia-smi', '-L'),
         ),
+        setClassFix(subject, className, t('Do this only if the check above lists no GPU.')),
       ],
     },
   ];
