@@ -132,8 +132,8 @@ describe('the investigation of a suspect node in a workbench', function () {
       .waitFor();
     await bench.pick(/^bad$/);
     await confirm('Start Copy', /on bad\?/);
-    // The pretend kubelet answers every request with these words.
-    await toast(/kubectl cannot open a shell .*no such log/);
+    // These are the words of the pretend kubelet.
+    await toast(/kubectl cannot open a shell .*serves only logs/);
     await lab.waitFor('the copy to go', async () => (await ours()).length === 0);
   });
 
