@@ -80,9 +80,9 @@ describe('a fix loses nothing', function () {
     });
   }
 
-  /** Refuses the creation of this test's objects of one resource unless the expression holds. */
-  async function demand(resource, expression, probe) {
-    const resourceRules = [{ apiGroups: ['*'], apiVersions: ['*'], operations: ['CREATE'], resources: [resource] }];
+  /** Refuses to create, or to delete, this test's objects of one resource unless the expression holds. */
+  async function demand(resource, expression, probe, operation = 'CREATE') {
+    const resourceRules = [{ apiGroups: ['*'], apiVersions: ['*'], operations: [operation], resources: [resource] }];
     const validations = [{ expression, message: 'against the house rules' }];
     const apiVersion = 'admissionregistration.k8s.io/v1';
     const metadata = { name: app };
@@ -100,9 +100,12 @@ describe('a fix loses nothing', function () {
       `${POLICIES}/validatingadmissionpolicybindings/${app}`,
       `${POLICIES}/validatingadmissionpolicies/${app}`,
     );
-    const url = `${pathOf(probe.kind, '').slice(0, -1)}?dryRun=All`;
+    const [method, url, body] =
+      operation === 'CREATE'
+        ? ['POST', pathOf('Pod', '').slice(0, -1), probe]
+        : ['DELETE', pathOf('Pod', probe.metadata.name)];
     await lab.waitFor('the policy to work', () =>
-      lab.request('POST', url, probe).then(
+      lab.request(method, `${url}?dryRun=All`, body).then(
         () => false,
         ({ message }) => message.includes('house rules'),
       ),
@@ -118,6 +121,9 @@ describe('a fix loses nothing', function () {
         const coOwner = { apiVersion: 'v1', kind: 'ConfigMap', name: other.metadata.name, uid: other.metadata.uid };
         const shared = { ...config.metadata, ownerReferences: [coOwner, ...config.metadata.ownerReferences] };
         await lab.create(claim, { ...config, metadata: shared }, { ...config, kind: 'Secret', data: {} });
+        // No controller would make this pod again.
+        const ownerReferences = [{ ...claim.metadata.ownerReferences[0], controller: false }];
+        await lab.create(pod('board', { metadata: { ownerReferences } }));
 
         const fix = await fixOf(stuck);
         const { ok, said, files, restore } = await carryOut(lab, source, fix);
@@ -130,6 +136,8 @@ describe('a fix loses nothing', function () {
         assert.equal(kept.metadata.deletionTimestamp, undefined);
         assert.deepEqual(ownerUids(await read(lab, 'ConfigMap', app)), [coOwner.uid, uid]);
         assert.deepEqual(ownerUids(await read(lab, 'Secret', app)), []);
+        const board = await read(lab, 'Pod', 'board');
+        assert.deepEqual(board && ownerUids(board), [uid]);
 
         assert.deepEqual([...new Set(files.map((file) => fs.statSync(file).mode & 0o777))], [0o600]);
         await lab.kubectl(['delete', `job/${app}`, '--cascade=orphan']);
@@ -180,6 +188,49 @@ describe('a fix loses nothing', function () {
           );
         });
       }
+
+      it('leaves a Job alone that was submitted again, or has completed, since the diagnosis', async () => {
+        const stale = await fixOf((await stuckJob()).stuck);
+        await lab.kubectl(['delete', `job/${app}`, '--cascade=foreground']);
+        const { owner, running } = await oomKilled('Job');
+        const isRefused = async (fix) => {
+          assert.match((await carryOut(lab, source, fix)).said, /since the diagnosis/);
+          assert.equal((await read(lab, 'Job', app)).metadata.uid, owner.metadata.uid);
+        };
+        await isRefused(stale);
+        const fix = await fixOf(running, /^Raise/);
+        await lab.kubelet.setStatus('default', running.metadata.name, { phase: 'Succeeded' });
+        await lab.waitFor('the Job to complete', async () => (await read(lab, 'Job', app)).status.completionTime);
+        await isRefused(fix);
+      });
+
+      it('keeps a Job that an overdrawn quota would not take back, and replaces it in a full one', async () => {
+        const { job, stuck } = await stuckJob();
+        const fix = await fixOf(stuck);
+        const quota = { apiVersion: 'v1', kind: 'ResourceQuota', metadata: { name: 'jobs' } };
+        const allow = async (count) => {
+          const hard = { 'count/jobs.batch': count };
+          await lab.kubectl(['apply', '-f', '-'], JSON.stringify({ ...quota, spec: { hard } }));
+          await lab.waitFor('the quota to count the Job', async () => {
+            const { status } = await lab.request('GET', '/api/v1/namespaces/default/resourcequotas/jobs');
+            return status.hard?.['count/jobs.batch'] === count && status.used?.['count/jobs.batch'] === '1';
+          });
+        };
+        await allow('0');
+        assert.match((await carryOut(lab, source, fix)).said, /exceeded quota/);
+        assert.equal((await read(lab, 'Job', app))?.metadata.uid, job.metadata.uid);
+        await allow('1');
+        const { ok, said } = await carryOut(lab, source, fix);
+        assert.ok(ok, said);
+      });
+
+      it('keeps a Job whose pods may not be deleted, since they would run on', async () => {
+        const { job, stuck } = await stuckJob();
+        const fix = await fixOf(stuck);
+        await demand('pods', 'false', stuck, 'DELETE');
+        assert.match((await carryOut(lab, source, fix)).said, /would run on beside the new ones/);
+        assert.equal((await read(lab, 'Job', app)).metadata.uid, job.metadata.uid);
+      });
 
       it('drops what Kueue put into the template, and nothing that the user wrote', async () => {
         const job = own('Job', { gpus: 1 });

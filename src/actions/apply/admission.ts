@@ -1,8 +1,8 @@
 import { t } from '@vscode/l10n';
 import { merged } from '../../core/cluster/merge';
-import type { Pod } from '../../core/cluster/objects/pod';
+import { isFinished, isTerminating, type Pod } from '../../core/cluster/objects/pod';
 import { podsApparentlyOf } from '../../core/cluster/pod-queries';
-import { formatRef, type Ref } from '../../core/cluster/ref';
+import { formatRef, podRef, type Ref } from '../../core/cluster/ref';
 import { recordOf, text } from '../../core/cluster/shape';
 import type { RawObject } from '../../core/cluster/source';
 import { UserError } from '../../core/cluster/user-error';
@@ -10,9 +10,10 @@ import { parseRefusal } from '../../core/diagnosis/created/quota-message';
 import { heldBy, isOver } from '../../core/diagnosis/created/quota-model';
 import type { WritingStep } from '../../core/report/fix';
 import type { LiveSource } from '../../sources/live';
-import { hasStatus } from '../../sources/live/errors';
+import { hasStatus, isNotFound, reasonOf } from '../../sources/live/errors';
 import { dryRun } from '../../sources/live/writer';
 import { readObject } from './objects';
+import { deleteWrite } from './writes';
 
 /** Whether a refusal is only for a quota in which the objects that go leave enough room. */
 function leavesRoom(refusal: string, going: readonly Pod[], kind: string): boolean {
@@ -28,6 +29,22 @@ function leavesRoom(refusal: string, going: readonly Pod[], kind: string): boole
 function podsThatGo({ cluster, defaultNamespace }: LiveSource, target: Ref): Pod[] {
   const { kind, name, namespace = defaultNamespace } = target;
   return kind === 'Pod' ? [cluster.pod(namespace, name) ?? []].flat() : podsApparentlyOf(cluster, target);
+}
+
+/** A Job's pods outlive its deletion, and one that could not be deleted would run on beside its successor. */
+async function askToStopPods(source: LiveSource, job: Ref): Promise<void> {
+  const pod = podsThatGo(source, job).find((it) => !isFinished(it) && !isTerminating(it));
+  if (!pod) return;
+  await dryRun(source, deleteWrite(podRef(pod), {}, '')).catch((error: unknown) => {
+    if (isNotFound(error)) return;
+    throw new UserError(
+      t(
+        'The pods of {0} cannot be deleted, so they would run on beside the new ones. {1}',
+        formatRef(job),
+        reasonOf(error),
+      ),
+    );
+  });
 }
 
 /**
@@ -61,6 +78,7 @@ export async function askAdmission(
     }
     return undefined;
   };
+  if (step.action === 'recreate' && target.kind === 'Job') await askToStopPods(source, target);
   const doubt = step.action === 'recreate' && after ? await ask(target, after) : undefined;
   const owner = trial && (step.action === 'delete' ? await readObject(source, trial.owner) : after);
   if (!trial || !owner) return doubt;

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { merged } from '../../core/cluster/merge';
 import { formatRef } from '../../core/cluster/ref';
 import type { RawObject } from '../../core/cluster/source';
+import { stampOf } from '../../core/cluster/stamp';
 import { commandFor } from '../../core/report/command';
 import type { Step } from '../../core/report/fix';
 import type { LiveSource } from '../../sources/live';
@@ -36,7 +37,7 @@ const commandOf = ({ source }: Access, step: Step): string =>
 
 /** Agents write to nodes and pods all the time, so there only what bears on the step counts. */
 function isAsPreviewed({ step, target }: Change, expected: RawObject, now: RawObject): boolean {
-  if (!isSame(now, expected)) return false;
+  if (!isSame(now, expected) || (step.action === 'recreate' && stampOf(now) !== stampOf(expected))) return false;
   if (target.kind === 'Node') return agreeOn(patchOf(step, expected)?.body, expected, now);
   if (step.action === 'delete') return isDeepStrictEqual(expected.spec, now.spec);
   return isDeepStrictEqual(contentOf(expected), contentOf(now));

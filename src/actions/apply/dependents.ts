@@ -30,13 +30,17 @@ export interface Dependents {
 export async function dependentsOf(source: LiveSource, owner: RawObject): Promise<Dependents> {
   const { kind, namespace = source.defaultNamespace } = refOf(owner);
   const ownerUid = metaOf(owner, 'uid');
-  const all = (await ownedBy(source.api, namespace, ownerUid)).map(({ target, uid, owners }) => ({
-    target,
-    uid,
-    reference: owners.find((it) => it.uid === ownerUid) ?? {},
-  }));
-  const isRemade = ({ target }: Dependent): boolean => remadeKinds(kind).includes(target.kind);
-  return { kept: all.filter((it) => !isRemade(it)), remade: all.filter(isRemade) };
+  const all = await ownedBy(source.api, namespace, ownerUid);
+  const referenceIn = (owners: RawObject[]): RawObject => owners.find((it) => it.uid === ownerUid) ?? {};
+  const isRemade = ({ target, owners }: Listed): boolean =>
+    target.kind === 'Pod'
+      ? referenceIn(owners).controller === true
+      : remadeKinds(kind).includes(target.kind) && owners.length === 1;
+  const kept = all.filter((it) => !isRemade(it));
+  return {
+    kept: kept.map(({ target, uid, owners }) => ({ target, uid, reference: referenceIn(owners) })),
+    remade: all.filter(isRemade),
+  };
 }
 
 /** Does the work for each object, and gives a sentence for each one that it failed on. */

@@ -3,6 +3,7 @@ import { merged } from '../../core/cluster/merge';
 import { formatRef, type Ref } from '../../core/cluster/ref';
 import { recordOf } from '../../core/cluster/shape';
 import type { RawObject } from '../../core/cluster/source';
+import { stampOf } from '../../core/cluster/stamp';
 import { UserError } from '../../core/cluster/user-error';
 import { changeIn, writingSteps, type Fix, type WritingStep } from '../../core/report/fix';
 import { toYaml } from '../../core/report/yaml';
@@ -62,6 +63,15 @@ async function foresee(source: LiveSource, fix: Fix, step: WritingStep): Promise
       throw new Conflict(
         target,
         t('{0} is gone or was replaced since the diagnosis. Refresh the report.', formatRef(target)),
+      );
+    }
+    if (step.action === 'recreate' && step.stamp && step.stamp !== stampOf(before)) {
+      throw new Conflict(
+        target,
+        t(
+          '{0} has started or ended since the diagnosis, so it was left as it is. Refresh the report.',
+          formatRef(target),
+        ),
       );
     }
     const patch = patchOf(step, before);

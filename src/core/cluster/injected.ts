@@ -72,8 +72,11 @@ export function resetPatch(kind: string, object: RawObject): RawObject {
   };
 }
 
-/** The kinds that a controller makes for one pod or Job, and makes anew for its successor. All else that it owns is kept. */
+/**
+ * The kinds that a controller makes for one pod or Job, and makes anew for its successor. Such an object goes with its
+ * owner if it has no other, and so does a pod that the owner controls. All else is kept.
+ */
 export function remadeKinds(ownerKind: string): string[] {
   const forPod = ownerKind === 'Pod' ? ['ResourceClaim', 'BindRequest'] : [];
-  return ['Pod', 'Workload', 'PodGroup', ...forPod];
+  return ['Workload', 'PodGroup', ...forPod];
 }

@@ -20,9 +20,10 @@ export type Step =
   | { action: 'create'; object: RawObject }
   /**
    * For what cannot be changed in place: keep a copy, delete it, and create it with a strategic merge patch. In a
-   * finished report `patch` includes `reset`, the part that only makes the copy fit to be created.
+   * finished report `patch` includes `reset`, the part that only makes the copy fit to be created. The step
+   * is refused if the object no longer has the `stamp` that the diagnosis saw.
    */
-  | ({ action: 'recreate'; target: Ref; patch: RawObject; reset?: RawObject } & Guarded)
+  | ({ action: 'recreate'; target: Ref; patch: RawObject; reset?: RawObject; stamp?: string } & Guarded)
   | ({ action: 'delete'; target: Ref } & Guarded)
   | { action: 'cordon' | 'uncordon'; node: string }
   /** A `null` value takes the label off. */

@@ -1,4 +1,5 @@
 import { remadeKinds } from '../cluster/injected';
+import { STAMP_JSONPATH } from '../cluster/stamp';
 import { changeIn, templatePatchOf, type Guarded, type RecreateStep } from './fix';
 import { shellWord } from './shell';
 
@@ -12,14 +13,17 @@ const all = (...commands: (string | false | undefined)[]): string => commands.fi
 const aimAt = (kubectl: string): string => `_k() { ${kubectl} "$@"; }`;
 const localPatch = (patch: unknown, output = 'json'): string => `_k patch --local -f - -o ${output} -p ${json(patch)}`;
 
-/** Stops unless the server admits what `manifest` prints, or refuses it with one of the `harmless` phrases. */
+const stop = (why: string): string => `{ printf '%s\\n' ${why} 'Nothing was deleted.' >&2; exit 1; }`;
+
+/** Stops unless the server admits what `manifest` prints, or its refusal matches one of the `harmless` patterns. */
 function ask(manifest: string, ...harmless: (string | undefined)[]): string {
-  const patterns = harmless.flatMap((phrase) => (phrase ? `*${shellWord(phrase)}*` : [])).join('|');
-  const stop = `printf '%s\\n' "$why" 'Nothing was deleted.' >&2; exit 1`;
-  return `{ why=$(${manifest} | _k create --dry-run=server -f - 2>&1) || case $why in ${patterns}) ;; *) ${stop};; esac; }`;
+  const patterns = harmless.flatMap((phrase) => (phrase ? `-e ${shellWord(phrase)}` : [])).join(' ');
+  return `{ why=$(${manifest} | _k create --dry-run=server -f - 2>&1) || printf '%s\\n' "$why" | grep -q ${patterns} || ${stop('"$why"')}; }`;
 }
 
 const FULL_QUOTA = 'exceeded quota';
+/** One Job less makes room for one more, unless the quota is already overdrawn. */
+const JUST_FULL_QUOTA = `${FULL_QUOTA}.* used: \\(.*\\), limited: \\1$`;
 
 /** Someone who may change a workload may still not create pods, and then the server cannot be asked. */
 function askForPod(workload: string, { trial, freesQuota }: Guarded): string | undefined {
@@ -50,10 +54,15 @@ const each = (lines: string, command: string): string =>
  * its pods are then deleted, and the rest is given to the new object. If that is refused, the original comes back.
  */
 export function recreateScript(step: RecreateStep, resource: string, kubectl: string): string {
-  const { target, reset = {}, trial, freesQuota } = step;
+  const { target, reset = {}, stamp, freesQuota } = step;
+  const isJob = target.kind === 'Job';
   const name = shellWord(resource);
-  const stem = `${target.kind.toLowerCase()}-${target.name}`.replace(/[^\w.-]/g, '_');
-  const remade = `'^(${remadeKinds(target.kind).join('|')})[.]'`;
+  const stem = `${target.kind.toLowerCase()}-${target.name}`.replace(/[^\w.-]/g, '_').slice(0, 200);
+  const remade = `"^(Pod[.].*controller.:true[^}]*$uid|(${remadeKinds(target.kind).join('|')})[.][^}]*}]\\$)"`;
+  const deletePods = '_k delete pods -l "controller-uid=$uid" --wait=false >/dev/null';
+  const outdated = shellWord(
+    `${resource} was replaced, or has started or ended, since the diagnosis. Diagnose it again.`,
+  );
   const uidOf = `_k get ${name} -o 'jsonpath={.metadata.uid}'`;
   const printNew = `printf '%s' "$new"`;
   const orphan = `_k delete ${name} --cascade=orphan --wait=false`;
@@ -66,11 +75,15 @@ export function recreateScript(step: RecreateStep, resource: string, kubectl: st
   return all(
     aimAt(kubectl),
     `uid=$(${uidOf})`,
+    stamp && `stamp=$(_k get ${name} -o ${shellWord(`jsonpath=${STAMP_JSONPATH}`)})`,
+    stamp && `{ [ "$stamp" = ${shellWord(stamp)} ] || ${stop(outdated)}; }`,
+    isJob &&
+      `{ ${deletePods} --field-selector 'status.phase!=Failed,status.phase!=Succeeded' --dry-run=server || ${stop("'The old pods would run on beside the new ones.'")}; }`,
     `copy=$(mktemp ./${stem}.backup.XXXXXX)`,
     `_k get ${name} -o json | ${localPatch(reset, 'yaml')} > "$copy"`,
     `new=$(${localPatch(changeIn(step))} < "$copy")`,
     // The server finds the name taken only after admission and validation, so that answer is a pass.
-    ask(printNew, '(AlreadyExists)', trial || freesQuota ? FULL_QUOTA : undefined),
+    ask(printNew, '(AlreadyExists)', isJob ? JUST_FULL_QUOTA : freesQuota && FULL_QUOTA),
     askForPod(printNew, step),
     ...LIST_OWNED,
     `kept=$(printf '%s\\n' "$owned" | sed -E /${remade}/d)`,
@@ -80,7 +93,7 @@ export function recreateScript(step: RecreateStep, resource: string, kubectl: st
     `{ ${orphan} || ${orphan} --ignore-not-found; }`,
     `{ ${[
       each(`$(printf '%s\\n' "$owned" | grep -E ${remade})`, '_k delete "$it" --ignore-not-found --wait=false'),
-      target.kind === 'Job' && `_k delete pods -l "controller-uid=$uid" --wait=false >/dev/null`,
+      isJob && deletePods,
       `_k wait --for=delete ${name} --timeout=10m`,
       create(printNew),
       'rc=$?',

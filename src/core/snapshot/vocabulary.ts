@@ -83,8 +83,8 @@ const WORDS = `
   traceback tracking training transformer transition tries trigger triggered triton tritonserver trn true trying
   turing txt type types ubi ubuntu udp uid ultra ultragpu unable unauthorized unavailable unbound uncovered
   undetermined unexpectedadmissionerror unfulfillable unhealthy uninitialized unix unknown unmet unreachable
-  unregistered unrequested unsatisfiable unschedulable unseen unspecified unsupported untolerated unused up updated
-  updater upgrade usage use used user usr uuid uvm validation validator values var vc vcjobs vcpu vcuda vector
+  unregistered unrequested unsatisfiable unschedulable unseen unspecified unsupported untolerated unused up update
+  updated updater upgrade usage use used user usr uuid uvm validation validator values var vc vcjobs vcpu vcuda vector
   vectoradd vendor verification version vfio vgpu victims vllm vm void volcano volcanosh volta volume volumes vram vws
   wait waiting warn warning was watch weight were what when where which while who why will windows with within worker
   workload workloads wrong wsl2 www x86 xe xgboostjob xid xlarge xpu yaml yes you your yunikorn zone zones

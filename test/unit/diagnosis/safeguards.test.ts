@@ -52,6 +52,32 @@ describe('the safeguards of a fix', () => {
     assert.deepEqual([steps[0].trial.owner.name, steps[1].patch.body], ['d', { spec: { replicas: 0 } }]);
   });
 
+  const fixUnder = async (kind, spec) => {
+    const objects = [node('gpu', { gpus: 4 }), workload(kind, 's', { ...large, spec }), dying('s-1', `${kind}/s`)];
+    return (await fixesOn(objects, { subject: 'Pod/s-1' }))[0];
+  };
+  const actionsOf = ({ steps }) => steps.map(({ action }) => action);
+
+  it('restarts no pod of a StatefulSet whose partition keeps the change from the broken one', async () => {
+    const behind = (partition) => fixUnder('StatefulSet', { updateStrategy: { rollingUpdate: { partition } } });
+    const held = await behind(2);
+    assert.deepEqual([actionsOf(held), actionsOf(await behind(1))], [['advice'], ['patch', 'delete']]);
+    assert.match(held.steps[0].text, /partition to 1 /);
+  });
+
+  for (const kind of ['StatefulSet', 'DaemonSet']) {
+    it(`replaces only the broken pod of a ${kind} that updates on delete, and says so`, async () => {
+      const fix = await fixUnder(kind, { updateStrategy: { type: 'OnDelete' } });
+      assert.deepEqual(actionsOf(fix), ['patch', 'delete']);
+      assert.match(fix.risk.text, /other pods keep the old spec/);
+    });
+  }
+
+  it('says that a suspended Job stays suspended, and that a running pod loses its work', async () => {
+    assert.match((await fixUnder('Job', { suspend: true })).risk.text, /nothing runs until it is resumed/);
+    assert.match((await fixesOn([node('gpu', { gpus: 4 }), dying('p')]))[0].risk.text, /unsaved work/);
+  });
+
   const tainted = node('gpu', { gpus: 1, taints: ['team=ml:NoSchedule'], labels: { flavor: 'a100', zone: 'a' } });
 
   it('does not call a fix checked whose rollout the quota will stall', async () => {

@@ -13,6 +13,7 @@ const workloadSpec = object({
   template: podTemplate,
   jobTemplate: object({ spec: object({ template: podTemplate }) }),
   strategy: object({ type: text, rollingUpdate: object({ maxSurge: scalar, maxUnavailable: scalar }) }),
+  updateStrategy: object({ type: text, rollingUpdate: object({ partition: number }) }),
 });
 
 const workloadStatus = object({

@@ -2,6 +2,7 @@ import { t } from '@vscode/l10n';
 import type { Pod, PodSpec, Toleration } from '../../cluster/objects/pod';
 import { templateOf, type Owner } from '../../cluster/owners';
 import { formatRef, podRef, type Ref } from '../../cluster/ref';
+import { own } from '../../cluster/shape';
 import type { RawObject } from '../../cluster/source';
 import { specPatch } from '../../cluster/spec-patch';
 import { withoutMergedLabelKeys } from '../../cluster/unmerge';
@@ -46,18 +47,25 @@ function changeBarePod(pod: Pod, edit: SpecEdit): SpecChange {
     return { steps: [patchStep(target, patch)], effects: [] };
   }
   const spec = specPatch(withoutMergedLabelKeys(pod.spec), withoutMergedLabelKeys(edit(pod.spec)));
+  const loss = pod.status.phase === 'Running' ? [t('Its logs and unsaved work go with it.')] : [];
   return {
     steps: [{ action: 'recreate', target, patch: { spec } }],
-    effects: [t('A pod cannot be changed in place, so it is saved to a backup file, deleted and created again.')],
+    effects: [
+      t('A pod cannot be changed in place, so it is saved to a backup file, deleted and created again.'),
+      ...loss,
+    ],
     recreates: true,
   };
 }
 
 function recreateJob(job: Owner, spec: RawObject): SpecChange {
+  // Kueue resumes its Jobs by itself.
+  const waits = job.object?.spec.suspend && !own(job.object.metadata.labels, 'kueue.x-k8s.io/queue-name');
   return {
     steps: [{ action: 'recreate', target: job.ref, patch: { spec: { template: { spec } } } }],
     effects: [
       t("A Job's template cannot be changed, so the Job is saved to a backup file and created again; it starts over."),
+      ...(waits ? [t('{0} is suspended: nothing runs until it is resumed.', formatRef(job.ref))] : []),
     ],
     recreates: true,
   };
@@ -71,6 +79,19 @@ export function runAgain(pod: Pod, [direct]: readonly Owner[]): SpecChange | und
   return { ...recreateJob(direct, {}), effects };
 }
 
+/** A StatefulSet makes the pods below its partition from the old template, so a patch would restart only the others. */
+function behindPartition(pod: Pod, { ref, object }: Owner, spec: RawObject): SpecChange | undefined {
+  const ordinal = Number(pod.metadata.name.split('-').at(-1));
+  if (!(ordinal < (object?.spec.updateStrategy?.rollingUpdate?.partition ?? 0))) return undefined;
+  const text = t(
+    'The partition of {0} keeps this pod on its old template. Once the template has the change, lower spec.updateStrategy.rollingUpdate.partition to {1} and delete this pod.',
+    formatRef(ref),
+    ordinal,
+  );
+  const change = !isEmpty(spec) && ({ snippet: toYaml(spec), podSpec: true } as const);
+  return { steps: [{ action: 'advice', text, ...change }], effects: [] };
+}
+
 /** The steps that give a pod's workload a changed spec, so that the next pod has it. */
 export function changeSpec(pod: Pod, owners: readonly Owner[], edit: SpecEdit): SpecChange {
   const top = owners.at(-1);
@@ -79,6 +100,8 @@ export function changeSpec(pod: Pod, owners: readonly Owner[], edit: SpecEdit): 
   const spec = patchFor(top);
   const name = formatRef(top.ref);
   const deletePod: Step = { action: 'delete', target: podRef(pod) };
+  const held = behindPartition(pod, top, spec);
+  if (held) return held;
   if (isEmpty(spec) && top.kind && top.kind !== 'CronJob') {
     return {
       steps: [deletePod],
@@ -86,6 +109,14 @@ export function changeSpec(pod: Pod, owners: readonly Owner[], edit: SpecEdit): 
     };
   }
   const restarts = t('The pods of {0} are replaced, running ones too.', name);
+  const thisPodOnly = {
+    steps: [patchStep(top.ref, { template: { spec } }), deletePod],
+    effects: [
+      t('This pod is deleted, so that {0} makes a new one.', name),
+      t('Its other pods keep the old spec until they are deleted too.'),
+    ],
+  };
+  if (top.object?.spec.updateStrategy?.type === 'OnDelete') return thisPodOnly;
   switch (top.kind) {
     case 'Deployment':
     case 'DaemonSet': {
@@ -99,10 +130,7 @@ export function changeSpec(pod: Pod, owners: readonly Owner[], edit: SpecEdit): 
       };
     case 'ReplicaSet':
     case 'ReplicationController':
-      return {
-        steps: [patchStep(top.ref, { template: { spec } }), deletePod],
-        effects: [t('This pod is deleted, so that {0} makes a new one.', name)],
-      };
+      return thisPodOnly;
     case 'Job':
       return recreateJob(top, spec);
     case 'CronJob': {

@@ -7,6 +7,7 @@ import { formatRef } from '../../cluster/ref';
 import { list, own, recordOf } from '../../cluster/shape';
 import type { RawObject, Source } from '../../cluster/source';
 import { same, specPatch } from '../../cluster/spec-patch';
+import { stampOf } from '../../cluster/stamp';
 import { templatePatchOf, type RecreateStep } from '../../report/fix';
 import { someOf } from '../../report/words';
 
@@ -46,11 +47,11 @@ async function withoutAdmission(source: Source, step: RecreateStep, object: RawO
   return { ...step, patch, reset };
 }
 
-/** Completes a step with what must be taken out of its object before that can be created again. */
+/** Completes a step with what must be taken out of its object before that can be created again, and with its stamp. */
 export async function withReset(source: Source, step: RecreateStep, object: RawObject): Promise<RecreateStep> {
   const { patch, reset: admission = {} } = await withoutAdmission(source, step, object);
   const reset = bothPatches(resetPatch(step.target.kind, object), admission);
-  return { ...step, reset, patch: bothPatches(reset, patch) };
+  return { ...step, reset, patch: bothPatches(reset, patch), stamp: stampOf(object) };
 }
 
 /** Kubernetes and Kueue take theirs off by themselves. */
