@@ -29,7 +29,9 @@ describe('the container runtime of a real node', () => {
 
     const [{ findings }] = await survey();
     assert.equal(findings[0].code, 'runtime/gpu-not-injected');
-    await lab.sh(findings[0].fixes[0].command);
+    const [check, fix] = findings[0].fixes;
+    await assert.rejects(lab.sh(check.command), /executable file not found/);
+    await lab.sh(fix.command);
     assert.equal(await listGpus(await readyPod('on-cpu', ({ spec }) => spec.runtimeClassName)), LISTED);
   });
 
